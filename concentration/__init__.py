@@ -2,54 +2,47 @@
 
 from concentration import processes
 from concentration.assess import BoundCurve, MeanAssessment, assess
-from concentration.bounds import (
-    Choice,
-    MerlevedeConstants,
-    TailBound,
-    bernstein_bound,
+from concentration.bounds.base import Choice, TailBound
+from concentration.bounds.bernstein import bernstein_bound
+from concentration.bounds.blocking import (
     block_partition,
-    block_variance_bound,
-    calibrate_merlevede_constants,
-    chebyshev_bound,
-    derive_merlevede_constants,
-    explicit_bound,
     fixed_blocks_bound,
-    gaussian_mean_bound,
-    gaussian_quadratic_bound,
-    independent_bound,
-    max_bound,
-    mean_bound,
-    merlevede_bound,
-    moment_bound,
-    required_n_obs,
     textbook_bound,
     yu_coupling_error,
 )
-from concentration.forecasts import ForecastComparison, compare_forecasts
-from concentration.martingale import martingale_bound, self_normalised_norm, self_normalised_radii
-from concentration.means import MeanInterval, mean_interval
-from concentration.published import (
-    BoundComparison,
-    CatalogueEntry,
-    catalogue,
-    compare,
-    markov_bound,
+from concentration.bounds.gaussian import gaussian_mean_bound, gaussian_quadratic_bound
+from concentration.bounds.mean import (
+    block_variance_bound,
+    chebyshev_bound,
+    explicit_bound,
+    independent_bound,
+    max_bound,
+    mean_bound,
+    moment_bound,
 )
+from concentration.bounds.merlevede import (
+    MerlevedeConstants,
+    calibrate_merlevede_constants,
+    derive_merlevede_constants,
+    merlevede_bound,
+)
+from concentration.bounds.sample_size import required_n_obs
+from concentration.forecasts.compare import ForecastComparison, compare_forecasts
+from concentration.martingale.fixed import martingale_bound
+from concentration.martingale.self_normalised import self_normalised_norm, self_normalised_radii
+from concentration.means.interval import MeanInterval, mean_interval
+from concentration.published.comparison import BoundComparison, compare
+from concentration.published.entries import catalogue
+from concentration.published.entry import CatalogueEntry
+from concentration.published.markov import markov_bound
 from concentration.variances import estimate_variances
-from concentration.verify import (
-    BestConstant,
-    Claim,
-    Counterexample,
-    Sampler,
-    Verification,
-    assert_bound_holds,
-    best_constant,
-    exact_tail,
-    falsify,
-    has_exact_tail,
-    verify,
-    verify_exact,
-)
+from concentration.verify.claims import Claim
+from concentration.verify.constants import BestConstant, best_constant
+from concentration.verify.exact import exact_tail, has_exact_tail, verify_exact
+from concentration.verify.falsify import assert_bound_holds, falsify
+from concentration.verify.judge import Verification
+from concentration.verify.simulate import Sampler, verify
+from concentration.verify.trial import Counterexample
 from mixing.series import Basis, InputError, Verdict
 
 __all__ = [

@@ -33,8 +33,6 @@ from mixing.series import (
 )
 from tails import Envelope, TailFit, estimate_tail
 
-__all__ = ["BoundCurve", "MeanAssessment", "assess"]
-
 N_DEVIATIONS = 120
 MAX_GRID_SPAN = 300.0  # The grid stops at this many typical errors, however loose a bound is.
 SIGNIFICANCE = 0.01
@@ -44,7 +42,7 @@ DEPENDENT = "The series is dependent, and Bernstein's inequality needs independe
 
 @dataclass(frozen=True, eq=False)
 class BoundCurve:
-    """One inequality on the grid of an `MeanAssessment`.
+    """One inequality on the grid of a `MeanAssessment`.
 
     If it does not apply, ``radius`` is inf and ``reason`` says why. ``probabilities`` then holds
     what its formula would claim, which is no bound, or ones where it cannot be evaluated.

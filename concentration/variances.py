@@ -20,8 +20,6 @@ from mixing.series import (
 )
 from tails import Envelope
 
-__all__ = ["estimate_variances"]
-
 NEGLIGIBLE_BETA = 1e-3  # At a fifth of the path: the most that a decay of another shape may leave.
 
 

@@ -5,9 +5,12 @@ from collections.abc import Callable, Iterator, Mapping
 from types import MappingProxyType
 from typing import Any
 
-from concentration import bounds
-from concentration.bounds import TailBound
-from concentration.martingale import martingale_bound
+from concentration.bounds.base import TailBound
+from concentration.bounds.bernstein import bernstein_bound
+from concentration.bounds.blocking import textbook_bound
+from concentration.bounds.mean import chebyshev_bound, explicit_bound, mean_bound, moment_bound
+from concentration.bounds.merlevede import merlevede_bound
+from concentration.martingale.fixed import martingale_bound
 from concentration.processes import FiniteChain, Process
 from concentration.published import formulas
 from concentration.published.entry import (
@@ -232,22 +235,22 @@ def _ours() -> Iterator[CatalogueEntry]:
 
     yield entry("markov", markov_bound, (CHAIN, GAP), _markov)
     yield entry("martingale", martingale_bound, (SCALAR, MARTINGALE, CONDITIONAL_TAIL), _martingale)
-    yield entry("best", bounds.mean_bound)
-    yield entry("explicit", bounds.explicit_bound)
-    yield entry("moments", bounds.moment_bound)
-    yield entry("chebyshev", bounds.chebyshev_bound)
-    yield entry("merlevede", bounds.merlevede_bound)
+    yield entry("best", mean_bound)
+    yield entry("explicit", explicit_bound)
+    yield entry("moments", moment_bound)
+    yield entry("chebyshev", chebyshev_bound)
+    yield entry("merlevede", merlevede_bound)
     yield entry(
         "blocking",
-        bounds.textbook_bound,
+        textbook_bound,
         (SCALAR,),
-        lambda p, n: bounds.textbook_bound(p.tail, p.dependence, n),
+        lambda p, n: textbook_bound(p.tail, p.dependence, n),
     )
     yield entry(
         "subexponential",
-        bounds.bernstein_bound,
+        bernstein_bound,
         (SCALAR, INDEPENDENT),
-        lambda p, n: bounds.bernstein_bound(p.tail, n),
+        lambda p, n: bernstein_bound(p.tail, n),
     )
 
 
