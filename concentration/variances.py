@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from concentration.bounds.base import TINY
 from mixing import MIN_OBS, Dependence, GeometricMixing
 from mixing.series import (
     FloatArray,
@@ -19,6 +18,7 @@ from mixing.series import (
     stretch_ids,
 )
 from tails import Envelope
+from tails.envelopes.algebra import TINY
 
 NEGLIGIBLE_BETA = 1e-3  # At a fifth of the path: the most that a decay of another shape may leave.
 

@@ -1,6 +1,7 @@
 """Decay models: upper bounds on β(ℓ) at every lag, which the tail bounds take as input."""
 
 from abc import ABC, abstractmethod
+from bisect import bisect_left
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -68,12 +69,8 @@ class Dependence(ABC):
         >>> GeometricMixing(0.5).first_lag_below(0.05, 100)
         8.0
         """
-        low, high = 0, max_lag + 1  # The bound is not under the level at the first, and is by then.
-        while high - low > 1:
-            lags = np.arange(low + 1, high, 1 + (high - low) // 1024)
-            n_above = np.count_nonzero(self.beta(lags) >= level)
-            low, high = np.r_[low, lags, high][n_above : n_above + 2]
-        return float(high) if high <= max_lag else np.inf
+        lag = bisect_left(range(max_lag + 1), True, lo=1, key=lambda lag: self.beta(lag) < level)
+        return float(lag) if lag <= max_lag else np.inf
 
     def shifted(self, n_lags: int) -> "Dependence":
         """Return the bound for (Z_{t−d}, …, Z_t), the rows of a design with d = ``n_lags``.

@@ -3,19 +3,23 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from mixing.series import Basis, FloatArray, InputError, check_probability, round_up
+from tails.envelopes.algebra import TINY, exp_up
 
-TINY = float(np.finfo(float).tiny)
 # Far above the rounding error of any formula here, so a radius errs on the safe side.
 SAFE_SIDE = 1 + 1e-10
 SEARCH_POINTS, SEARCH_ROUNDS = 128, 6  # These narrow the range of floats to one part in 10⁹.
 BATCH = 1000  # Deviations at a time, as a bound may hold hundreds of curves for each.
+UNREACHED = (
+    "No deviation is that unlikely under this bound; allow a larger failure probability, or give "
+    "a longer series."
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -81,13 +85,26 @@ class TailBound(ABC):
     def _log_probability(self, deviations: FloatArray) -> FloatArray:
         """Bound the logarithm at a one-dimensional array of positive, finite deviations."""
 
-    @abstractmethod
     def _choose(self, failure_prob: float) -> Choice:
-        """Invert ``_log_probability``; the caller allows for rounding."""
+        """Invert ``_log_probability``. A bound with an inverse in closed form overrides this."""
+        return self._choice(self._search_radius(failure_prob), failure_prob)
 
-    def _choice(self, radius: float, failure_prob: float, **details: Any) -> Choice:
-        details.setdefault("terms", {"concentration": failure_prob})
-        return Choice(self.method, float(radius), failure_prob, self.basis, **details)
+    def _choice(
+        self,
+        radius: float,
+        failure_prob: float,
+        log_costs: Mapping[str, Any] | None = None,
+        *,
+        reason: str = UNREACHED,
+        **layout: Any,
+    ) -> Choice:
+        """Round a radius up, or give the reason for inf. Concentration gets what is not spent."""
+        claim = self.method, float(radius) * SAFE_SIDE, failure_prob, self.basis
+        if math.isinf(radius):
+            return Choice(*claim, reason=reason, **layout)
+        costs = {name: math.exp(log_cost) for name, log_cost in (log_costs or {}).items()}
+        terms = {"concentration": failure_prob - sum(costs.values()), **costs}
+        return Choice(*claim, terms, **layout)
 
     def _search_radius(self, failure_prob: float) -> float:
         """Invert ``_log_probability`` on ever finer grids, and return the safe end."""
@@ -127,12 +144,7 @@ class TailBound(ABC):
     def explain(self, failure_prob: float) -> Choice:
         """Return the radius with the method, blocks, truncation level and terms behind it."""
         with np.errstate(divide="ignore", over="ignore"):
-            choice = self._choose(check_probability("failure_prob", failure_prob))
-        if math.isinf(choice.radius):
-            remedy = "allow a larger failure probability, or give a longer series"
-            reason = choice.reason or f"No deviation is that unlikely under this bound; {remedy}."
-            return replace(choice, terms={}, reason=reason)
-        return replace(choice, radius=choice.radius * SAFE_SIDE)
+            return self._choose(check_probability("failure_prob", failure_prob))
 
     def radius(self, failure_prob: ArrayLike) -> Any:
         """Return the least deviation whose `probability` is at most ``failure_prob``, or inf.
@@ -170,11 +182,6 @@ class BestBound(TailBound):
     def _choose(self, failure_prob: float) -> Choice:
         choices = [bound._choose(failure_prob) for bound in self.candidates]
         return min(choices, key=lambda choice: choice.radius)
-
-
-def exp_up(logs: FloatArray | float) -> FloatArray:
-    """Exponentiate, giving 0 only for a logarithm of -inf and never through underflow."""
-    return np.where(np.isneginf(logs), 0.0, np.maximum(np.exp(logs), TINY))
 
 
 def log_remainder(log_total: FloatArray | float, log_spent: FloatArray | float) -> FloatArray:

@@ -81,6 +81,12 @@ def bernstein_radius(exponent: ArrayLike, spread: ArrayLike, largest: ArrayLike)
     return np.maximum(np.sqrt(ratio) * spread, ratio * largest)
 
 
+def bennett_function(u: FloatArray) -> FloatArray:
+    """h(u) = (1 + u) log(1 + u) − u. Near 0, where that cancels, a close lower bound stands in."""
+    exact = (1 + u) * np.log1p(np.maximum(u, np.nextafter(-1, 0))) - u
+    return np.where(np.abs(u) < 1e-4, u**2 / (2 + 2 * u / 3), exact * (1 - 1e-11))
+
+
 def orlicz_scale(tail: Envelope) -> float:
     """Return a K with E exp(|ξ|/K) ≤ 2, or inf if the envelope is not known to have one."""
     tail = with_subweibull_shape(tail)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from concentration.bounds.base import Choice, Inapplicable, TailBound, exp_up, log_remainder
+from concentration.bounds.base import Choice, Inapplicable, TailBound, log_remainder
 from concentration.bounds.bernstein import (
     NOT_SUBEXPONENTIAL,
+    bennett_function,
     bernstein_exponent,
     bernstein_radius,
     orlicz_scale,
@@ -29,6 +30,7 @@ from mixing.series import (
     check_positive,
 )
 from tails import Envelope
+from tails.envelopes.algebra import exp_up
 
 
 @dataclass(frozen=True)
@@ -89,9 +91,8 @@ class _Textbook(TailBound):
         exponents = self.log_height - log_remainder(math.log(failure_prob), self.log_couplings)
         radii = bernstein_radius(exponents, self.spreads, self.largests)
         best = np.argmin(radii)
-        coupling, length = float(np.exp(self.log_couplings[best])), int(self.lengths[best])
-        terms = {"concentration": failure_prob - coupling, "coupling": coupling}
-        return self._choice(radii[best], failure_prob, terms=terms, block_length=length, gap=length)
+        costs, length = {"coupling": self.log_couplings[best]}, int(self.lengths[best])
+        return self._choice(radii[best], failure_prob, costs, block_length=length, gap=length)
 
 
 def textbook_bound(
@@ -153,18 +154,14 @@ class _FixedBlocks(TailBound):
     layout: dict[str, float]
 
     def _log_probability(self, deviations: FloatArray) -> FloatArray:
-        exponents = self.weight * _bennett(np.minimum(deviations / self.unit, 1e300))
+        exponents = self.weight * bennett_function(np.minimum(deviations / self.unit, 1e300))
         log_floor = np.logaddexp.reduce(list(self.log_costs.values()))
         return np.logaddexp(self.log_height - exponents, log_floor)
 
     def _choose(self, failure_prob: float) -> Choice:
         radius = self._search_radius(failure_prob)
-        if math.isinf(radius):
-            reason = "Coupling and truncation cost too much; widen the gap or raise the level."
-            return self._choice(radius, failure_prob, reason=reason, **self.layout)
-        terms = {name: math.exp(log_cost) for name, log_cost in self.log_costs.items()}
-        terms["concentration"] = failure_prob - sum(terms.values())
-        return self._choice(radius, failure_prob, terms=terms, **self.layout)
+        reason = "Coupling and truncation cost too much; widen the gap or raise the level."
+        return self._choice(radius, failure_prob, self.log_costs, reason=reason, **self.layout)
 
 
 def fixed_blocks_bound(
@@ -219,10 +216,3 @@ def fixed_blocks_bound(
     weight, unit = n_runs * spread / n_groups, n_runs * spread * gap * level / setting.n_obs
     log_height = math.log(2) + log_count
     return _FixedBlocks("fixed blocks", setting.basis, log_height, weight, unit, costs, layout)
-
-
-def _bennett(ratio: FloatArray) -> FloatArray:
-    """Bound (1 + u) log(1 + u) − u from below; the series takes over where that loses digits."""
-    small = np.minimum(ratio, 1e-3)
-    direct = (1 + ratio) * np.log1p(ratio) - ratio
-    return np.where(ratio > small, direct, small**2 / (2 + 2 * small / 3))

@@ -1,17 +1,17 @@
 """Two prices for treating runs of values, a gap apart, as independent.
 
-Each finds the shortest gap that fits a budget, and returns the run length and gap that it can
-use with the logarithm of their price. The proofs are in docs/theory/concentration.md.
+The ``fit`` of each finds the shortest gap that a budget pays for. It returns a layout near the run
+length asked for, with that layout's exact price. The proofs are in docs/theory/concentration.md.
 """
 
 import math
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
-from concentration.bounds.base import exp_up
 from concentration.bounds.setting import Setting
 from mixing.series import FloatArray, IntArray
+from tails.envelopes.algebra import exp_up
 
 
 class Runs(NamedTuple):
@@ -20,13 +20,6 @@ class Runs(NamedTuple):
     length: FloatArray
     gap: FloatArray
     log_cost: FloatArray
-
-
-class Coupling(Protocol):
-    """A way to pay for independence."""
-
-    def fit(self, length: FloatArray, tilt: FloatArray, log_budget: FloatArray) -> Runs:
-        """Return layouts near ``length`` whose cost is near the budget, and that exact cost."""
 
 
 def mean_run_count(n_obs: float, length: FloatArray, gap: FloatArray | float) -> FloatArray:
@@ -62,9 +55,8 @@ class BySize:
         self.log_sides = math.log(2) + setting.log_coordinates
         moves = setting.tail.tail_moment(1, exp_up(setting.log_betas))
         self.log_first = np.log(moves)
-        self.log_total = np.log(np.cumsum((moves * np.diff(np.r_[self.gaps, self.n_obs]))[::-1]))[
-            ::-1
-        ]
+        per_lag = moves * np.diff(self.gaps, append=self.n_obs)
+        self.log_total = np.log(np.cumsum(per_lag[::-1])[::-1])
 
     def fit(self, length: FloatArray, tilt: FloatArray, log_budget: FloatArray) -> Runs:
         log_length, log_price = np.log(length), np.log(tilt) + self.log_sides

@@ -9,6 +9,7 @@ import functools
 import math
 
 import numpy as np
+from scipy import special
 
 from mixing.series import FloatArray
 from tails import Envelope
@@ -59,10 +60,8 @@ def _joint_cumulants(
             term = bounds[size][1] * moments[rest]
             if size < rest:
                 term = np.maximum(term, bounds[size][0] * covariances[rest])
-            anywhere, across = (
-                anywhere + ways * bounds[size][0] * moments[rest],
-                across + ways * term,
-            )
+            anywhere += ways * bounds[size][0] * moments[rest]
+            across = across + ways * term
         bounds[order] = anywhere, np.fmin(across, anywhere)
     return bounds
 
@@ -79,12 +78,11 @@ def _moments(tail: Envelope, variance: float) -> dict[int, float]:
 
 
 @functools.cache
-def _tuple_counts(order: int) -> list[float]:
+def _tuple_counts(order: int) -> list[int]:
     """The polynomial in ℓ that counts tuples of times, up to a shift, with no gap above ℓ.
 
     With d distinct times there are ℓ^(d−1) choices of gaps, for each map onto those times.
     """
     return [
-        float(sum((-1) ** (d - i) * math.comb(d, i) * i**order for i in range(d + 1)))
-        for d in range(order, 0, -1)
+        math.factorial(d) * special.stirling2(order, d, exact=True) for d in range(order, 0, -1)
     ]

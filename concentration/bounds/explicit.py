@@ -15,13 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from concentration.bounds.base import Choice, Inapplicable, TailBound, log_remainder
-from concentration.bounds.coupling import (
-    ByProbability,
-    BySize,
-    Coupling,
-    first_below,
-    mean_run_count,
-)
+from concentration.bounds.coupling import ByProbability, BySize, first_below, mean_run_count
 from concentration.bounds.generating import N_TILTS, RunGenerating
 from concentration.bounds.setting import Setting
 from mixing.series import FloatArray
@@ -73,12 +67,10 @@ class _Explicit(TailBound):
         radii = self.plans.radii(math.log(failure_prob))
         best = int(np.argmin(radii))
         plan = Plans(*(values[best] for values in self.plans))
-        coupling, truncation = float(np.exp(plan.log_coupling)), float(np.exp(plan.log_truncation))
-        rest = failure_prob - coupling - truncation
         return self._choice(
             self.unit * radii[best],
             failure_prob,
-            terms={"concentration": rest, "coupling": coupling, "truncation": truncation},
+            {"coupling": plan.log_coupling, "truncation": plan.log_truncation},
             block_length=int(plan.length),
             gap=int(plan.gap),
             truncation_level=float(self.unit * plan.cap),
@@ -89,7 +81,7 @@ def rotating_blocks(setting: Setting) -> TailBound:
     """Return the minimum over the plans that the search finds for each kind of coupling."""
     with np.errstate(divide="ignore", over="ignore", under="ignore"):
         generating = RunGenerating(setting)
-        couplings: list[Coupling] = [ByProbability(setting)]
+        couplings: list[ByProbability | BySize] = [ByProbability(setting)]
         if setting.log_betas[0] > -math.inf:  # Independent values cost nothing by either price.
             couplings.append(BySize(setting))
         found = [_Search(generating, coupling).family() for coupling in couplings]
@@ -110,7 +102,7 @@ class _Search:
     The gap and the cap are the smallest that those shares pay for.
     """
 
-    def __init__(self, generating: RunGenerating, coupling: Coupling) -> None:
+    def __init__(self, generating: RunGenerating, coupling: ByProbability | BySize) -> None:
         self.generating, self.coupling, self.setting = generating, coupling, generating.setting
 
     def family(self) -> FloatArray:

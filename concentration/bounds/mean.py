@@ -3,13 +3,14 @@
 import math
 from collections.abc import Callable
 
-from concentration.bounds.base import TINY, BestBound, Inapplicable, TailBound
+from concentration.bounds.base import BestBound, Inapplicable, TailBound
 from concentration.bounds.explicit import rotating_blocks
 from concentration.bounds.moments import chebyshev, envelope_only, fourth_moment, higher_moments
 from concentration.bounds.setting import Setting
 from mixing import Dependence, Independent
 from mixing.series import InputError, check_count, check_nonnegative
 from tails import Envelope
+from tails.envelopes.algebra import TINY
 
 ALL_METHODS = rotating_blocks, chebyshev, fourth_moment, higher_moments, envelope_only
 
@@ -82,7 +83,11 @@ def max_bound(
     >>> max_bound(*model, 100).radius(0.05) < max_bound(*model, log_coordinates=900).radius(0.05)
     True
     """
-    log_count = _log_count(n_coordinates, log_coordinates)
+    if (n_coordinates is None) == (log_coordinates is None):
+        raise InputError(f"Give exactly one of {n_coordinates=} and {log_coordinates=}.")
+    if log_coordinates is None:
+        log_coordinates = math.log(check_count("n_coordinates", n_coordinates))
+    log_count = check_nonnegative("log_coordinates", log_coordinates)
     setting = Setting(tail, dependence, n_obs, variance, block_variance, log_count)
     return _best(setting, *ALL_METHODS)
 
@@ -199,11 +204,3 @@ def _best(setting: Setting, *methods: Callable[[Setting], TailBound]) -> TailBou
         return Inapplicable("none", setting.basis, reason=reason)
     bounds = tuple(method(setting) for method in methods)
     return bounds[0] if len(bounds) == 1 else BestBound("best", setting.basis, bounds)
-
-
-def _log_count(n_coordinates: int | None, log_coordinates: float | None) -> float:
-    if (n_coordinates is None) == (log_coordinates is None):
-        raise InputError(f"Give exactly one of {n_coordinates=} and {log_coordinates=}.")
-    if log_coordinates is not None:
-        return check_nonnegative("log_coordinates", log_coordinates)
-    return math.log(check_count("n_coordinates", n_coordinates))

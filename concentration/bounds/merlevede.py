@@ -105,12 +105,10 @@ class MerlevedeBound(TailBound):
 
     def _choose(self, failure_prob: float) -> Choice:
         radius = self._search_radius(failure_prob)
-        if math.isinf(radius):
-            reason = "The constants do not reach so small a probability; use mean_bound."
-            return self._choice(radius, failure_prob, reason=reason)
-        heavy, gaussian = map(math.exp, self._log_terms(radius))
+        heavy, gaussian = self._log_terms(radius)
         terms = {"heavy tail": heavy, "concentration": gaussian}
-        return self._choice(radius, failure_prob, terms=terms)
+        reason = "The constants do not reach so small a probability; use mean_bound."
+        return self._choice(radius, failure_prob, terms, reason=reason)
 
 
 def merlevede_bound(

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from concentration.bounds.base import TINY, Choice, Inapplicable, TailBound, log_remainder
+from concentration.bounds.base import Choice, Inapplicable, TailBound, log_remainder
 from concentration.bounds.cumulants import MAX_ORDER
 from concentration.bounds.setting import Setting
 from mixing.series import FloatArray
+from tails.envelopes.algebra import TINY
 
 
 @dataclass(frozen=True, repr=False, eq=False)

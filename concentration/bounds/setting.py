@@ -7,11 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from concentration.bounds.base import TINY, exp_up
 from concentration.bounds.cumulants import sum_moments
 from mixing import Dependence
 from mixing.series import Basis, FloatArray, InputError, check_count, check_positive
 from tails import Envelope
+from tails.envelopes.algebra import TINY, exp_up
 
 MAX_OBS = int(1e40)  # Keeps T⁶, the size of the highest moment used, within the float range.
 LAG_RATIO = 1.04  # β is read at every lag to 25, then at lags this far apart.

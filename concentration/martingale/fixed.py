@@ -2,11 +2,10 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from concentration.bounds.base import Choice, TailBound
+from concentration.bounds.base import TailBound
 from concentration.martingale.generating import TRUNCATION_SHARE, CappedError, usable_variance
 from mixing.series import Basis, FloatArray, check_count, check_positive
 from tails import Envelope
@@ -45,14 +44,19 @@ def martingale_bound(
     >>> 0.02 < bound.radius(0.05) < 0.03
     True
     """
-    return MartingaleBound(
-        "martingale",
-        Basis.weakest(Basis.ASSUMED, getattr(tail, "basis", Basis.ASSUMED)),
-        tail,
-        usable_variance(tail, variance),
-        check_count("n_obs", n_obs),
+    variance, n_obs = usable_variance(tail, variance), check_count("n_obs", n_obs)
+    max_weight, basis = (
         check_positive("max_weight", max_weight),
+        Basis.weakest(Basis.ASSUMED, tail.basis),
     )
+    slopes, intercepts = np.empty((2, len(_CAP_DEPTHS), _N_TILTS))
+    with np.errstate(divide="ignore", over="ignore"):
+        for row, depth in enumerate(_CAP_DEPTHS):
+            error = CappedError(tail, variance, -depth - math.log(n_obs))
+            tilts = error.tilts(2 * math.sqrt((depth + 1) / n_obs), max_weight, _N_TILTS)
+            slopes[row] = n_obs * tilts / error.unit
+            intercepts[row] = n_obs * tilts**2 * error.variance_factor(tilts * max_weight) / 2
+    return MartingaleBound("martingale", basis, slopes, intercepts)
 
 
 def martingale_radius(
@@ -75,32 +79,17 @@ def martingale_radius(
 
 @dataclass(frozen=True, repr=False, eq=False)
 class MartingaleBound(TailBound):
-    """Chernoff's bound on a sum of capped martingale differences."""
+    """Chernoff's bound on a sum of capped martingale differences, for each cap and tilt."""
 
-    tail: Envelope
-    variance: float
-    n_obs: int
-    max_weight: float
-
-    @cached_property
-    def _curves(self) -> tuple[FloatArray, FloatArray]:
-        """The slope and the intercept of the exponent, for each cap and tilt."""
-        slopes, intercepts = [], []
-        for depth in _CAP_DEPTHS:
-            error = CappedError(self.tail, self.variance, -depth - math.log(self.n_obs))
-            tilts = error.tilts(2 * math.sqrt((depth + 1) / self.n_obs), self.max_weight, _N_TILTS)
-            slopes.append(self.n_obs * tilts / error.unit)
-            factors = error.variance_factor(tilts * self.max_weight)
-            intercepts.append(self.n_obs * tilts**2 * factors / 2)
-        return np.array(slopes), np.array(intercepts)
+    slopes: FloatArray
+    intercepts: FloatArray
 
     def _log_probability(self, deviations: FloatArray) -> FloatArray:
         best = np.zeros_like(deviations)
-        for depth, slopes, intercepts in zip(_CAP_DEPTHS, *self._curves, strict=True):
+        for depth, slopes, intercepts in zip(
+            _CAP_DEPTHS, self.slopes, self.intercepts, strict=True
+        ):
             gains = np.minimum(np.outer(deviations, slopes), np.finfo(float).max)
             capped = math.log(2) + np.min(intercepts - gains, axis=1)
             best = np.minimum(best, np.logaddexp(-depth, capped))
         return best
-
-    def _choose(self, failure_prob: float) -> Choice:
-        return self._choice(self._search_radius(failure_prob), failure_prob)

@@ -8,6 +8,7 @@ from scipy import linalg
 
 from concentration.processes.base import Process, markov_variances
 from mixing import GaussianAR1Mixing, GaussianVARMixing
+from mixing.exact.gaussian import companion_form
 from mixing.series import Basis, FloatArray, InputError, check_positive, stationary_covariance
 from tails import Subweibull
 
@@ -118,11 +119,8 @@ class GaussianVAR(_GaussianState):
     def __init__(self, coefs: ArrayLike, noise_covariance: ArrayLike | None = None) -> None:
         super().__init__(coefs=coefs, noise_covariance=noise_covariance)
         self.dependence = mixing = GaussianVARMixing(coefs, noise_covariance)
-        n_lags, self.n_series, _ = mixing.coefs.shape
-        step = np.eye(n_lags * self.n_series, k=-self.n_series)
-        step[: self.n_series] = np.hstack(list(mixing.coefs))
-        noise = np.pad(mixing.noise_covariance, (0, len(step) - self.n_series))
-        self._set_state(step, noise, self.n_series)
+        self.n_series = len(mixing.noise_covariance)
+        self._set_state(*companion_form(mixing.coefs, mixing.noise_covariance), self.n_series)
         self._noise_root = _root(mixing.noise_covariance)
         self.covariance = self._covariance[: self.n_series, : self.n_series]
 

@@ -7,7 +7,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from concentration.bounds.base import Choice, TailBound
+from concentration.bounds.base import TailBound
+from concentration.bounds.bernstein import bennett_function
 from mixing.series import FloatArray
 
 Exponent: TypeAlias = Callable[[FloatArray], FloatArray]
@@ -26,9 +27,6 @@ class ExponentialBound(TailBound):
     def _log_probability(self, deviations: FloatArray) -> FloatArray:
         return math.log(self.n_sides) - self.exponent(deviations)
 
-    def _choose(self, failure_prob: float) -> Choice:
-        return self._choice(self._search_radius(failure_prob), failure_prob)
-
 
 def hoeffding(n_obs: float, span: float, shift: float = 0.0) -> Exponent:
     """2T(t − shift)²/span²."""
@@ -44,12 +42,6 @@ def bennett(n_obs: float, variance: float, largest: float) -> Exponent:
     """(Tσ²/b²)·h(bt/σ²)."""
     unit = variance / largest
     return lambda t: n_obs * unit / largest * bennett_function(_ratio(t, unit))
-
-
-def bennett_function(u: FloatArray) -> FloatArray:
-    """h(u) = (1 + u) log(1 + u) − u. Near 0, where that cancels, a close lower bound stands in."""
-    exact = (1 + u) * np.log1p(np.maximum(u, np.nextafter(-1, 0))) - u
-    return np.where(np.abs(u) < 1e-4, u**2 / (2 + 2 * u / 3), exact * (1 - 1e-11))
 
 
 def effective_size(n_obs: float, gap: float) -> float:

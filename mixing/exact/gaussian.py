@@ -148,6 +148,14 @@ class GaussianVARMixing(Dependence):
         return f"a bound on the β of a Gaussian VAR({n_lags}) of {n_series} series"
 
 
+def companion_form(coefs: FloatArray, noise: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """Write a VAR(d) as a VAR(1) of its last d values: the matrix, and the noise's covariance."""
+    n_lags, n_series, _ = coefs.shape
+    companion = np.eye(n_lags * n_series, k=-n_series)
+    companion[:n_series] = np.hstack(list(coefs))
+    return companion, np.pad(noise, (0, len(companion) - n_series))
+
+
 def _aligned(coefs: Any, covariance: Any) -> tuple[FloatArray, FloatArray]:
     """Check the matrices, and put those with the same labels in the order of the first."""
     try:
@@ -189,10 +197,8 @@ def _whitened_step(coefs: FloatArray, noise: FloatArray) -> tuple[FloatArray, Fl
 
     Also its action on the directions that were dropped for having no variance.
     """
-    n_lags, n_series, _ = coefs.shape
-    companion = np.eye(n_lags * n_series, k=-n_series)
-    companion[:n_series] = np.hstack(list(coefs))
-    root = stationary_root(companion, np.pad(noise, (0, len(companion) - n_series)))
+    companion, state_noise = companion_form(coefs, noise)
+    root = stationary_root(companion, state_noise)
     spread = np.abs(root).max(axis=1)
     varies = spread > 0
     spread = spread[varies]

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from mixing.series import Basis, FloatArray, InputError, check_nonnegative, check_positive
 
-TINY = np.finfo(float).tiny
+TINY = float(np.finfo(float).tiny)
 # Values of -log(probability) at which quantiles are tabulated. A step is 0.14% of 1 + depth,
 # which is about what rounding to the table costs a moment.
 DEPTHS = np.expm1(np.linspace(0.0, math.log(1e5), 8192))
@@ -64,7 +64,7 @@ class Envelope(ABC):
 
     def survival(self, level: ArrayLike) -> FloatArray:
         """Return H(level), which never underflows to 0."""
-        return _floored_exp(self.log_survival(level))
+        return exp_up(self.log_survival(level))
 
     def quantile_at_log(self, log_prob: ArrayLike) -> FloatArray:
         """Return ``quantile(exp(log_prob))``, for probabilities too small to represent."""
@@ -84,7 +84,7 @@ class Envelope(ABC):
         """
         logs = self.log_tail_moment(order, prob)
         with np.errstate(over="ignore"):
-            return _floored_exp(logs)
+            return exp_up(logs)
 
     def log_tail_moment(self, order: float, prob: ArrayLike) -> FloatArray:
         """Return the log of `tail_moment`, which stays in range at any order and in any units."""
@@ -191,9 +191,8 @@ class Power(Tabulated):
         return self.factor * self.base._quantile(depth) ** self.power
 
     def _log_far_moment(self, order: float, prob: float) -> float:
-        return order * math.log(self.factor) + log_moment_sum(
-            (self.base,), order * self.power, prob
-        )
+        of_base = float(self.base.log_tail_moment(order * self.power, prob))
+        return order * math.log(self.factor) + of_base
 
 
 @dataclass(frozen=True)
@@ -255,7 +254,7 @@ class Product(Tabulated):
         bound = LOG_2
         for part in (self.first, self.second):
             weight = order / part.index + spare
-            bound += weight * log_moment_sum((part,), order / weight, prob / 2)
+            bound += weight * float(part.log_tail_moment(order / weight, prob / 2))
         return bound
 
 
@@ -268,8 +267,9 @@ def harmonic_sum(first: float, second: float) -> float:
     return 1 / rate if rate else math.inf
 
 
-def _floored_exp(logs: FloatArray) -> FloatArray:
-    return np.where(logs > -np.inf, np.maximum(np.exp(logs), TINY), 0.0)[()]
+def exp_up(logs: FloatArray | float) -> FloatArray:
+    """Exponentiate, giving 0 only for a logarithm of -inf and never through underflow."""
+    return np.where(np.isneginf(logs), 0.0, np.maximum(np.exp(logs), TINY))[()]
 
 
 def _within(name: str, value: ArrayLike, low: float, high: float) -> FloatArray:
