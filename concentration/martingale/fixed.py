@@ -45,10 +45,7 @@ def martingale_bound(
     True
     """
     variance, n_obs = usable_variance(tail, variance), check_count("n_obs", n_obs)
-    max_weight, basis = (
-        check_positive("max_weight", max_weight),
-        Basis.weakest(Basis.ASSUMED, tail.basis),
-    )
+    max_weight = check_positive("max_weight", max_weight)
     slopes, intercepts = np.empty((2, len(_CAP_DEPTHS), _N_TILTS))
     with np.errstate(divide="ignore", over="ignore"):
         for row, depth in enumerate(_CAP_DEPTHS):
@@ -56,6 +53,7 @@ def martingale_bound(
             tilts = error.tilts(2 * math.sqrt((depth + 1) / n_obs), max_weight, _N_TILTS)
             slopes[row] = n_obs * tilts / error.unit
             intercepts[row] = n_obs * tilts**2 * error.variance_factor(tilts * max_weight) / 2
+    basis = Basis.weakest(Basis.ASSUMED, tail.basis)
     return MartingaleBound("martingale", basis, slopes, intercepts)
 
 
@@ -86,10 +84,8 @@ class MartingaleBound(TailBound):
 
     def _log_probability(self, deviations: FloatArray) -> FloatArray:
         best = np.zeros_like(deviations)
-        for depth, slopes, intercepts in zip(
-            _CAP_DEPTHS, self.slopes, self.intercepts, strict=True
-        ):
-            gains = np.minimum(np.outer(deviations, slopes), np.finfo(float).max)
-            capped = math.log(2) + np.min(intercepts - gains, axis=1)
+        for row, depth in enumerate(_CAP_DEPTHS):
+            gains = np.minimum(np.outer(deviations, self.slopes[row]), np.finfo(float).max)
+            capped = math.log(2) + np.min(self.intercepts[row] - gains, axis=1)
             best = np.minimum(best, np.logaddexp(-depth, capped))
         return best

@@ -32,10 +32,9 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-EXACT_HALVINGS = 20  # The true radius then has about five digits.
-MAX_SHRINKS = 20
+EXACT_HALVINGS = 18  # The true radius then has about five digits.
 CLAIM_HALVINGS = 45
-CLAIM_RANGE = 1e12  # A user's radius is sought within this factor of the true one.
+MAX_STEPS = 42  # A radius is sought within a factor of exp(42), or about 1e18, of its guess.
 FEWEST_MISSES = 10  # Simulated paths expected beyond the true radius.
 
 
@@ -216,35 +215,16 @@ def _radii(
     if isinstance(bound, CatalogueEntry):
         return bound.radius(process, n_obs, levels, side=side)
     claim = functools.partial(bound, process, n_obs)
-
-    def is_enough(logs: FloatArray) -> Any:
-        return evaluate(claim, scales * np.exp(logs)) <= levels
-
-    # Widen by steps, as a formula may overflow far from where it is meant to be used.
-    low, high = np.full(len(levels), -1.0), np.zeros(len(levels))
-    while (short := ~is_enough(high) & (high < math.log(CLAIM_RANGE))).any():
-        low, high = np.where(short, high, low), high + short
-    while (long := is_enough(low) & (low > -math.log(CLAIM_RANGE))).any():
-        low, high = low - long, np.where(long, low, high)
-    high = _bisect(is_enough, low, high, CLAIM_HALVINGS)[1]
-    return np.where(is_enough(high), scales * np.exp(high), np.inf)
+    return _bracket(lambda radii: evaluate(claim, radii) <= levels, scales, CLAIM_HALVINGS)[1]
 
 
 def _exact_radii(law: ExactLaw, levels: FloatArray, side: Side, largest: float) -> FloatArray:
-    def ends(limit: int) -> tuple[FloatArray, FloatArray]:
-        def is_enough(radii: FloatArray) -> Any:
-            return law.limits(radii, side)[limit] <= levels
-
-        guesses = [law.chernoff_radii(-np.log(levels / 2), sign) for sign in signs(side)]
-        high = np.nan_to_num(np.fmax.reduce(guesses), nan=largest)
-        while (short := ~is_enough(high)).any():
-            high = high * (1 + short)
-        for _ in range(MAX_SHRINKS):  # A rare, huge value makes the guess far too large.
-            high = np.where(is_enough(high / 8), high / 8, high)
-        low, high = _bisect(is_enough, np.zeros(len(levels)), high, EXACT_HALVINGS)
-        return low, np.where(is_enough(low), low, high)
-
-    lower, upper = ends(0)[0], ends(1)[1]
+    guesses = [law.chernoff_radii(-np.log(levels / 2), sign) for sign in signs(side)]
+    guess = np.nan_to_num(np.fmax.reduce(guesses), nan=largest)
+    lower, _ = _bracket(lambda radii: law.limits(radii, side)[0] <= levels, guess, EXACT_HALVINGS)
+    _, upper = _bracket(lambda radii: law.limits(radii, side)[1] <= levels, guess, EXACT_HALVINGS)
+    if not lower.all():
+        upper[law.limits(np.zeros(1), side)[1] <= levels] = 0.0
     return np.array([(lower + upper) / 2, lower, upper])
 
 
@@ -257,11 +237,19 @@ def _simulated_radii(sizes: FloatArray, levels: FloatArray, significance: float)
     return descending[np.array([np.floor(levels * n_paths).astype(int) + 1, low + 1, high])]
 
 
-def _bisect(
-    is_enough: Callable[[FloatArray], Any], low: FloatArray, high: FloatArray, n_halvings: int
+def _bracket(
+    is_enough: Callable[[FloatArray], Any], guess: FloatArray, n_halvings: int
 ) -> tuple[FloatArray, FloatArray]:
+    """Return radii just below and just above the least that are enough; 0 or inf past the range."""
+    # Widen by steps, as a formula may overflow far from where it is meant to be used.
+    steps = np.zeros(len(guess))
+    while (short := ~is_enough(guess * np.exp(steps)) & (steps < MAX_STEPS)).any():
+        steps += short
+    while (long := is_enough(guess * np.exp(steps - 1)) & (steps > -MAX_STEPS)).any():
+        steps -= long
+    low, high = guess * np.exp(steps - 1), guess * np.exp(steps)
     for _ in range(n_halvings):
         middle = (low + high) / 2
         enough = is_enough(middle)
         low, high = np.where(enough, low, middle), np.where(enough, middle, high)
-    return low, high
+    return np.where(steps > -MAX_STEPS, low, 0.0), np.where(steps < MAX_STEPS, high, np.inf)

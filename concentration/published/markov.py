@@ -100,15 +100,14 @@ def markov_bound(
     gap, pseudo_gap = _gaps(gap, _check_gap("pseudo_gap", pseudo_gap, 1), mixing_time, reversible)
 
     exponents = dict(_stationary(n_obs, gap, pseudo_gap, spread, largest, long_run, reversible))
-    if mixing_time:
-        # McDiarmid's inequality is about the mean from this start, whose bias is at most `shift`.
-        left = 0.0 if burn_in is None else 2 * mixing_time * 0.5 ** (burn_in // mixing_time)
-        from_any_start = formulas.hoeffding(n_obs / (9 * mixing_time), 1, shift=left / n_obs)
     if burn_in is not None:
         for name, exponent in exponents.items():
             exponents[name] = _both_after(exponent, burn_in, start_ratio, gap, mixing_time)
     if mixing_time:
-        exponents["Paulin, mixing time"] = from_any_start
+        # McDiarmid's inequality is about the mean from this start, whose bias is at most `shift`.
+        left = 0.0 if burn_in is None else 2 * mixing_time * 0.5 ** (burn_in // mixing_time)
+        size = n_obs / (9 * mixing_time)
+        exponents["Paulin, mixing time"] = formulas.hoeffding(size, 1, shift=left / n_obs)
     bounds = [
         ExponentialBound(name, Basis.ASSUMED, _in_units(exponent, span))
         for name, exponent in exponents.items()

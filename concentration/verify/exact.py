@@ -1,7 +1,6 @@
 """Exact tails of finite Markov chains and Gaussian processes, and claims tested against them."""
 
 import functools
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -174,9 +173,9 @@ def judge_exactly(
         return _empirical(function, form, law, run, thorough)
 
     count = len(FAILURE_PROBS) if form.kind == "radius" else N_PROBES[thorough]
-    crossing = paths.crossing(law, form.side, count, MAX_CROSSING_WORK[thorough])
-    if crossing is None:
+    if count * law.lattice.work > MAX_CROSSING_WORK[thorough]:
         return None
+    crossing = functools.partial(paths.crossing, law, form.side)
     if form.kind == "tail":
         sizes = np.unique(law.probes(form.side, count)[0])
         ranks = np.geomspace(1, len(sizes), count).astype(int) - 1 if len(sizes) else []
@@ -194,9 +193,6 @@ def judge_exactly(
 def _empirical(
     radius: Function, form: Form, law: ChainMean, run: Experiment, thorough: bool
 ) -> Verification | None:
-    def measure(rows: FloatArray) -> FloatArray:
-        return shares_of_radius(radius, form, rows, *rows.shape)
-
     listed = paths.every_path(law, MAX_CELLS[thorough])
     is_sorted = listed is None
     if is_sorted and not form.all_times:
@@ -204,15 +200,15 @@ def _empirical(
     if listed is None:
         return None
     rows, masses = listed
-    shares, radii = measure(rows)
+    shares, radii = shares_of_radius(radius, form, rows, *rows.shape)
     if is_sorted:
         # A shuffle can show that the order matters, but cannot prove that it does not.
-        if not np.allclose(measure(np.random.default_rng(0).permuted(rows, axis=1))[1], radii):
+        shuffled = np.random.default_rng(0).permuted(rows, axis=1)
+        if not np.allclose(shares_of_radius(radius, form, shuffled, *rows.shape)[1], radii):
             return None
         run = run._replace(basis=Basis.ASSUMED)
     typical = np.quantile(radii, 0.5, axis=0, weights=masses, method="inverted_cdf")
-    missed: Callable[[float], Any] = lambda scale: masses @ (shares > scale)  # noqa: E731
-    return judge_moving(lambda scale: _tail(typical, (missed(scale),) * 2), run)
+    return judge_moving(lambda scale: _tail(typical, (masses @ (shares > scale),) * 2), run)
 
 
 def _tail(thresholds: FloatArray, limits: Limits) -> Tail:

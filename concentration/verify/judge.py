@@ -163,6 +163,7 @@ def _conclude(
     tail: Tail, claimed: FloatArray, slacks: FloatArray, flaw: str, run: Experiment, subject: str
 ) -> Verification:
     excesses = tail.lower / np.maximum(claimed, SMALLEST)
+    least = round_up(run.resolution, 2)
     slack, verdict, basis = float(slacks.min()), Verdict.INCONCLUSIVE, run.basis
     worst = int(np.argmin(slacks)) if math.isfinite(slack) else int(np.argmin(claimed))
     undecided = tail.upper > np.maximum(claimed * UNDECIDED, run.resolution)
@@ -175,7 +176,6 @@ def _conclude(
     elif flaw:
         reason = flaw
     elif run.resolution > MAX_RESOLUTION:
-        least = round_up(run.resolution, 2)
         reason = f"These paths resolve no probability below {least}; simulate more."
     elif run.n_paths is None and undecided.any():
         at = tail.thresholds[np.argmax(undecided)]
@@ -183,7 +183,6 @@ def _conclude(
     else:
         room = f", with a slack of {round_down(slack)}" if math.isfinite(slack) else ""
         verdict, basis = Verdict.SUPPORTED, basis if run.is_complete else Basis.ESTIMATED
-        least = round_up(run.resolution, 2)
         reason = f"No threshold refutes the claim, down to a probability of {least}{room}."
     return Verification(
         verdict=verdict,

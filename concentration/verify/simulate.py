@@ -31,7 +31,6 @@ from concentration.verify.judge import (
 from mixing.series import (
     FloatArray,
     InputError,
-    IntArray,
     Progress,
     Seed,
     check_count,
@@ -155,9 +154,8 @@ def shares_of_radius(
 ) -> FloatArray:
     """For each path and failure probability: the most of the radius used, and the last radius."""
     sizes = form.sizes(paths, n_paths, n_obs) * JUST_BELOW
-    if (
-        form.statistic is None
-    ):  # A mean of exactly 0, but for rounding, must not miss a radius of 0.
+    if form.statistic is None:
+        # A mean of exactly 0, but for rounding, must not miss a radius of 0.
         sizes -= 1e-14 * np.abs(paths).reshape(n_paths, -1).max(axis=1, keepdims=True)
     results = np.zeros((2, n_paths, len(FAILURE_PROBS)))
     for index, level in enumerate(FAILURE_PROBS.tolist()):
@@ -183,12 +181,15 @@ def verify_draws(claim: Claim, sizes: FloatArray, n_obs: int, significance: floa
 def _judge_draws(
     function: Function, form: Form, sizes: FloatArray, n_obs: int, significance: float
 ) -> Verification:
-    """The chance of reaching the k-th largest of n draws is stochastically at least a
-    Beta(k, n−k+1) variable, and that of exceeding it at most one. The ranks k are fixed in advance
-    and share the significance, which gives limits that hold at every threshold.
+    """Judge a claim by limits on the tail that hold at every threshold.
+
+    The chance of reaching the k-th largest of n draws is stochastically at least a Beta(k, n−k+1)
+    variable, and that of exceeding it at most one. The ranks k are fixed in advance and share the
+    significance.
     """
     n_draws, sizes = len(sizes), np.sort(sizes)
-    ranks = _ranks(n_draws)
+    spaced = np.r_[np.geomspace(1, n_draws, N_RANKS), np.linspace(1, n_draws, N_RANKS)]
+    ranks = np.unique(np.round(spaced).astype(np.intp))
     level = significance / len(ranks)
     lower = np.r_[0.0, special.betaincinv(ranks, n_draws - ranks + 1, level)]
     upper = np.r_[special.betainccinv(ranks, n_draws - ranks + 1, level), 1.0]
@@ -198,11 +199,6 @@ def _judge_draws(
     tail = Tail(thresholds, counts / n_draws, lower[passed], upper[passed])
     run = Experiment(float(upper[0]), n_obs, form.side, n_draws, significance)
     return judge(function, form.kind, tail, run)
-
-
-def _ranks(n_draws: int) -> IntArray:
-    spaced = np.r_[np.geomspace(1, n_draws, N_RANKS), np.linspace(1, n_draws, N_RANKS)]
-    return np.unique(np.round(spaced).astype(np.intp))
 
 
 def _map_paths(

@@ -1,7 +1,6 @@
 """The law of the mean of a finite Markov chain."""
 
 import math
-from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -37,18 +36,18 @@ class ChainMean(ExactLaw):
     @cached_property
     def _clipped(self) -> list[tuple[Lattice, dict[int, float]]]:
         """Finer lattices without the outlying values, and the chance of meeting one, by sign."""
-        return list(self._clip()) if self.lattice.residuals.any() else []
-
-    def _clip(self) -> Iterator[tuple[Lattice, dict[int, float]]]:
+        if not self.lattice.residuals.any():
+            return []
         walk, law, sizes = self.walk, self.chain.stationary, np.abs(self.walk.values)
         # The law at each time is at most π times the largest ratio of the first law to π.
         expected = walk.n_obs * np.max(walk.start / law) * law * (1 + 1e-9)
-        distinct = np.unique(sizes[sizes > 0])
+        distinct, found = np.unique(sizes[sizes > 0]), []
         for cut in distinct[1:][distinct[1:] > 4 * distinct[:-1]][-MAX_CLIPS:]:
             visits = {sign: expected[sign * walk.values >= cut].sum() for sign in (1, -1)}
             if sum(visits.values()) < RARE_VISIT:
                 kept = np.where(sizes < cut, walk.values, 0.0)
-                yield Lattice(walk._replace(values=kept), self.centre), visits
+                found.append((Lattice(walk._replace(values=kept), self.centre), visits))
+        return found
 
     def one_side(self, deviations: FloatArray, sign: int) -> Limits:
         lower, upper = self.lattice.one_side(deviations, sign)

@@ -199,10 +199,8 @@ class _Circle:
         angles = self._angles(nodes)
         phases = np.exp(1j * angles[:, None] * self.values)[:, None]
         row, square = self.first * phases, self.matrix * phases
-        alive, norms = (
-            np.arange(len(nodes)),
-            np.ones((len(nodes), max(self.n_steps, 1).bit_length())),
-        )
+        alive = np.arange(len(nodes))
+        norms = np.ones((len(nodes), max(self.n_steps, 1).bit_length()))
         for power, bit in enumerate(bin(self.n_steps)[:1:-1]):
             norms[alive, power] = norm = np.abs(square.astype(complex)).sum(axis=2).max(axis=1)
             # Drop each node whose term is certain to underflow.

@@ -122,7 +122,5 @@ def _trapezoid_sum(
         by_parts = (len(scales) / 2 + 1) / power / rotation
         remainder = sizes[-1] * min(by_size, by_parts)
         done, batch = done + batch, min(2 * batch, max(64, MAX_TERMS // len(scales)))
-        if remainder < TOLERANCE * abs(total) or done * len(scales) > MAX_TERMS + 2**12 * len(
-            scales
-        ):
+        if remainder < TOLERANCE * abs(total) or done > MAX_TERMS / len(scales) + 2**12:
             return step * total / np.pi, step * (remainder + 8 * EPSILON * size) / np.pi

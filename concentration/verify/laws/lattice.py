@@ -35,7 +35,9 @@ class Lattice:
             for sign, signed in self.multiples.items()
         }
         self.walk = self._contours[1].walk
-        self.work = programme_work(self.walk)
+        # About how many cells `law_of_sum` visits.
+        per_sum = max(len(multiples), len(multiples) ** 2 / 30)
+        self.work = per_sum * float(self.n_obs) ** 2 * self.walk.values.max() / 2
         self.mean_residuals = _mean_range(walk._replace(values=self.residuals))
 
     @cached_property
@@ -121,12 +123,6 @@ class Lattice:
 def is_loose(lower: Any, upper: Any) -> Any:
     """Whether limits are too far apart to stand for one number."""
     return upper - lower > np.maximum(LOOSE * upper, 100 * UNDERFLOW)
-
-
-def programme_work(walk: Walk) -> float:
-    """Return about how many cells `law_of_sum` visits."""
-    n_states = len(walk.values)
-    return max(n_states, n_states**2 / 30) * float(walk.n_obs) ** 2 * walk.values.max() / 2
 
 
 def law_of_sum(

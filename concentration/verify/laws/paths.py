@@ -1,15 +1,13 @@
 """Exact probabilities of events that look at a chain's whole path."""
 
-import functools
 import math
-from collections.abc import Callable
 
 import numpy as np
 
 from concentration.verify.claims import Side, signs
 from concentration.verify.laws.base import Limits
 from concentration.verify.laws.chain import ChainMean
-from concentration.verify.laws.lattice import allow_for_underflow, law_of_sum, programme_work
+from concentration.verify.laws.lattice import allow_for_underflow, law_of_sum
 from mixing.series import FloatArray
 
 
@@ -38,16 +36,8 @@ def sorted_paths(law: ChainMean, max_cells: float) -> tuple[FloatArray, FloatArr
     return np.repeat(np.tile(values, len(sums)), counts.ravel()).reshape(-1, n_obs), masses[sums]
 
 
-def crossing(
-    law: ChainMean, side: Side, n_boundaries: int, max_work: float
-) -> Callable[[FloatArray], Limits] | None:
-    """Return a map from boundaries on S_1, …, S_T, one a row, to the chance of passing each."""
-    if n_boundaries * programme_work(law.lattice.walk) > max_work:
-        return None
-    return functools.partial(_crossing, law, side)
-
-
-def _crossing(law: ChainMean, side: Side, boundaries: FloatArray) -> Limits:
+def crossing(law: ChainMean, side: Side, boundaries: FloatArray) -> Limits:
+    """Return the chance that S_1, …, S_T pass each boundary, of which there is one a row."""
     lattice = law.lattice
     times, span = np.arange(1, lattice.n_obs + 1), lattice.walk.values.max()
     boundaries = np.minimum(boundaries, 2 * times * law.chain.span)
