@@ -23,13 +23,13 @@ NOT_SUBEXPONENTIAL = (
 class _Bernstein(TailBound):
     spread: float  # K‖a‖₂
     largest: float  # K‖a‖∞
-    log_height: float
+    log_prefactor: float
 
     def _log_probability(self, deviations: FloatArray) -> FloatArray:
-        return self.log_height - bernstein_exponent(deviations, self.spread, self.largest)
+        return self.log_prefactor - bernstein_exponent(deviations, self.spread, self.largest)
 
     def _choose(self, failure_prob: float) -> Choice:
-        exponent = self.log_height - math.log(failure_prob)
+        exponent = self.log_prefactor - math.log(failure_prob)
         radius = bernstein_radius(exponent, self.spread, self.largest)
         return self._choice(float(radius), failure_prob)
 
@@ -62,11 +62,11 @@ def bernstein_bound(
     """
     n_obs = check_model(tail, Independent(), n_obs)
     length, largest = (n_obs**-0.5, 1 / n_obs) if weights is None else _norms(weights, n_obs)
-    log_height = math.log(2) + check_nonnegative("log_coordinates", log_coordinates)
+    log_prefactor = math.log(2) + check_nonnegative("log_coordinates", log_coordinates)
     scale, basis = orlicz_scale(tail), Basis.weakest(tail.basis, Basis.ASSUMED)
     if math.isinf(scale):
         return Inapplicable("Bernstein", basis, reason=NOT_SUBEXPONENTIAL)
-    return _Bernstein("Bernstein", basis, scale * length, scale * largest, log_height)
+    return _Bernstein("Bernstein", basis, scale * length, scale * largest, log_prefactor)
 
 
 def bernstein_exponent(deviation: ArrayLike, spread: ArrayLike, largest: ArrayLike) -> FloatArray:

@@ -74,21 +74,21 @@ def yu_coupling_error(
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class _Textbook(TailBound):
+class _OddEvenBlocks(TailBound):
     """One curve for each block length."""
 
     lengths: FloatArray
     spreads: FloatArray
     largests: FloatArray
     log_couplings: FloatArray
-    log_height: float
+    log_prefactor: float
 
     def _log_probability(self, deviations: FloatArray) -> FloatArray:
         exponents = bernstein_exponent(deviations[:, None], self.spreads, self.largests)
-        return np.logaddexp(self.log_height - exponents, self.log_couplings).min(axis=1)
+        return np.logaddexp(self.log_prefactor - exponents, self.log_couplings).min(axis=1)
 
     def _choose(self, failure_prob: float) -> Choice:
-        exponents = self.log_height - log_remainder(math.log(failure_prob), self.log_couplings)
+        exponents = self.log_prefactor - log_remainder(math.log(failure_prob), self.log_couplings)
         radii = bernstein_radius(exponents, self.spreads, self.largests)
         best = np.argmin(radii)
         costs, length = {"coupling": self.log_couplings[best]}, int(self.lengths[best])
@@ -126,7 +126,7 @@ def textbook_bound(
     11
     """
     n_obs = check_model(tail, dependence, n_obs)
-    log_height = math.log(4) + check_nonnegative("log_coordinates", log_coordinates)
+    log_prefactor = math.log(4) + check_nonnegative("log_coordinates", log_coordinates)
     if block_length is None:
         lengths = lag_grid(max(1, n_obs // 2))
     else:
@@ -140,14 +140,14 @@ def textbook_bound(
     with np.errstate(divide="ignore"):
         log_couplings = np.log(np.maximum(n_blocks - 2, 0)) + dependence.log_beta(lengths + 1)
     spreads = largests * np.sqrt(np.ceil(n_blocks / 2))
-    return _Textbook(method, basis, lengths, spreads, largests, log_couplings, log_height)
+    return _OddEvenBlocks(method, basis, lengths, spreads, largests, log_couplings, log_prefactor)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class _FixedBlocks(TailBound):
-    """The curve ``exp(log_height − weight·h(t/unit))`` above a floor; h is Bennett's function."""
+    """``exp(log_prefactor − weight·h(t/unit))`` above a floor; h is Bennett's function."""
 
-    log_height: float
+    log_prefactor: float
     weight: float
     unit: float
     log_costs: dict[str, float]
@@ -156,7 +156,7 @@ class _FixedBlocks(TailBound):
     def _log_probability(self, deviations: FloatArray) -> FloatArray:
         exponents = self.weight * bennett_function(np.minimum(deviations / self.unit, 1e300))
         log_floor = np.logaddexp.reduce(list(self.log_costs.values()))
-        return np.logaddexp(self.log_height - exponents, log_floor)
+        return np.logaddexp(self.log_prefactor - exponents, log_floor)
 
     def _choose(self, failure_prob: float) -> Choice:
         radius = self._search_radius(failure_prob)
@@ -214,5 +214,5 @@ def fixed_blocks_bound(
     }
     layout = {"block_length": length, "gap": gap, "truncation_level": level}
     weight, unit = n_runs * spread / n_groups, n_runs * spread * gap * level / setting.n_obs
-    log_height = math.log(2) + log_count
-    return _FixedBlocks("fixed blocks", setting.basis, log_height, weight, unit, costs, layout)
+    log_prefactor = math.log(2) + log_count
+    return _FixedBlocks("fixed blocks", setting.basis, log_prefactor, weight, unit, costs, layout)

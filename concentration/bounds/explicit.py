@@ -1,7 +1,7 @@
 """The explicit bound under β-mixing: Chernoff's method on rotating runs, softly truncated.
 
 A plan fixes the run length, the gap, the tilt and the cap, and proves a whole curve
-``exp(log_height − slope·t) + floor``. Every plan is valid, so the search below affects tightness
+``exp(log_prefactor − slope·t) + floor``. Every plan is valid, so the search below affects tightness
 only. It picks one family of plans for all failure probabilities together, so the bound, their
 minimum, is exactly monotone and exactly inverted by its radius.
 """
@@ -21,9 +21,9 @@ from concentration.bounds.setting import Setting
 from mixing.series import FloatArray
 
 METHOD = "rotating blocks"
-# The failure probabilities for which plans are searched; those between are interpolated.
-LOG_RUNGS = -math.log(10) * np.array([0.3, 0.7, 1.3, 2, 3, 4, 6, 8, 12, 16, 24, 40, 80, 160, 307])
-PLANS_PER_RUNG = 16
+# Plans are searched at these failure probabilities, the knots, and interpolated between them.
+LOG_KNOTS = -math.log(10) * np.array([0.3, 0.7, 1.3, 2, 3, 4, 6, 8, 12, 16, 24, 40, 80, 160, 307])
+PLANS_PER_KNOT = 16
 FIRST_LENGTHS, FIRST_TILTS = 12, 16  # The coarse grid from which the search narrows.
 # The log odds of the coupling's cost and the truncation's, against the exponential term.
 FIRST_ODDS = -1.0, 0.0
@@ -40,7 +40,7 @@ class Plans(NamedTuple):
     gap: FloatArray
     cap: FloatArray
     slope: FloatArray
-    log_height: FloatArray
+    log_prefactor: FloatArray
     log_coupling: FloatArray
     log_truncation: FloatArray
 
@@ -51,16 +51,16 @@ class Plans(NamedTuple):
 
     def radii(self, log_prob: FloatArray | float) -> FloatArray:
         """Invert each plan's curve; inf where its floor is too high."""
-        return (self.log_height - log_remainder(log_prob, self.log_floor)) / self.slope
+        return (self.log_prefactor - log_remainder(log_prob, self.log_floor)) / self.slope
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class _Explicit(TailBound):
+class _RotatingBlocks(TailBound):
     unit: float
     plans: Plans
 
     def _log_probability(self, deviations: FloatArray) -> FloatArray:
-        exponentials = self.plans.log_height - np.outer(deviations / self.unit, self.plans.slope)
+        exponentials = self.plans.log_prefactor - np.outer(deviations / self.unit, self.plans.slope)
         return np.logaddexp(exponentials, self.plans.log_floor).min(axis=1)
 
     def _choose(self, failure_prob: float) -> Choice:
@@ -84,18 +84,18 @@ def rotating_blocks(setting: Setting) -> TailBound:
         couplings: list[ByProbability | BySize] = [ByProbability(setting)]
         if setting.log_betas[0] > -math.inf:  # Independent values cost nothing by either price.
             couplings.append(BySize(setting))
-        found = [_Search(generating, coupling).family() for coupling in couplings]
+        found = [_PlanSearch(generating, coupling).family() for coupling in couplings]
     table = np.concatenate(found, axis=1)
     plans = Plans(*table)
-    useful = np.isfinite(plans.log_height) & (plans.log_floor < 0)
+    useful = np.isfinite(plans.log_prefactor) & (plans.log_floor < 0)
     if not useful.any():
         reason = "Blocks stay dependent at every gap; give a longer series or a faster decay."
         return Inapplicable(METHOD, setting.basis, reason=reason)
-    return _Explicit(METHOD, setting.basis, setting.unit, Plans(*table[:, useful]))
+    return _RotatingBlocks(METHOD, setting.basis, setting.unit, Plans(*table[:, useful]))
 
 
-class _Search:
-    """Find good plans for every rung at once.
+class _PlanSearch:
+    """Find good plans for every knot at once.
 
     A point has four coordinates: the logarithm of the run length, the position of the tilt, and
     the log odds of the shares of the failure probability spent on coupling and on truncation.
@@ -108,10 +108,10 @@ class _Search:
     def family(self) -> FloatArray:
         """Return the plans along the path of best points, as one row for each field."""
         points = self._best_points()
-        rungs = np.arange(len(LOG_RUNGS))
-        between = np.linspace(0, rungs[-1], rungs[-1] * PLANS_PER_RUNG + 1)
-        log_probs, *path = (np.interp(between, rungs, values) for values in (LOG_RUNGS, *points))
-        # Where two rungs lie in different valleys, the line between them is worse than its ends.
+        knots = np.arange(len(LOG_KNOTS))
+        between = np.linspace(0, knots[-1], knots[-1] * PLANS_PER_KNOT + 1)
+        log_probs, *path = (np.interp(between, knots, values) for values in (LOG_KNOTS, *points))
+        # Where two knots lie in different valleys, the line between them is worse than its ends.
         ends = (points[:, nearest(between).astype(int)] for nearest in (np.floor, np.ceil))
         best = self._best(np.stack([path, *ends], axis=-1), log_probs)
         return np.array(np.broadcast_arrays(*self._plans(log_probs, list(best))))
@@ -119,14 +119,14 @@ class _Search:
     def _best_points(self) -> FloatArray:
         """Tune the tilt at several lengths before comparing them, then narrow in on the best."""
         lengths = np.linspace(0, 0.9 * math.log(self.setting.n_obs), FIRST_LENGTHS)
-        points = np.zeros((4, len(LOG_RUNGS), FIRST_LENGTHS))
+        points = np.zeros((4, len(LOG_KNOTS), FIRST_LENGTHS))
         points[0], (points[2], points[3]) = lengths, FIRST_ODDS
         tilt_step = np.array([0, (N_TILTS - 1) / (FIRST_TILTS - 1), 0, 0]).reshape(4, 1, 1, 1)
         for moves in np.arange(FIRST_TILTS), np.linspace(-1, 1, 9):
             points = self._best(points[..., None] + tilt_step * moves)
         points = self._descend(self._best(points), lengths[1], WIDE_STEPS)
-        # A rung that is stuck in a poor valley may find a better one among the others' points.
-        points = self._best(np.repeat(points[:, None], len(LOG_RUNGS), axis=1))
+        # A knot that is stuck in a poor valley may find a better one among the others' points.
+        points = self._best(np.repeat(points[:, None], len(LOG_KNOTS), axis=1))
         return self._descend(points, lengths[1], NARROW_STEPS)
 
     def _descend(
@@ -137,11 +137,11 @@ class _Search:
             points = self._best(points[..., None] + (step[:, None] * NEIGHBOURS)[:, None])
         return points
 
-    def _best(self, trials: FloatArray, rungs: FloatArray = LOG_RUNGS) -> FloatArray:
-        """Reduce points of shape (4, rungs, ..., trials) to the best along the last axis."""
+    def _best(self, trials: FloatArray, knots: FloatArray = LOG_KNOTS) -> FloatArray:
+        """Reduce points of shape (4, knots, ..., trials) to the best along the last axis."""
         trials[0] = np.clip(trials[0], 0, math.log(self.setting.n_obs))
         trials[1] = np.clip(trials[1], 0, N_TILTS - 1)
-        log_probs = rungs.reshape(-1, *[1] * (trials.ndim - 2))
+        log_probs = knots.reshape(-1, *[1] * (trials.ndim - 2))
         radii = self._plans(log_probs, list(trials)).radii(log_probs)
         # Rounding settles near ties by position, so the choice does not depend on the units.
         best = np.argmin(np.log(radii).round(9), axis=-1, keepdims=True)
@@ -166,9 +166,9 @@ class _Search:
 
         log_each = self.generating.log_bound(runs.length, tilt, cap)
         log_all = _log_mean_power(log_each, mean_run_count(setting.n_obs, runs.length, runs.gap))
-        log_height = math.log(2) + setting.log_coordinates + log_all
+        log_prefactor = math.log(2) + setting.log_coordinates + log_all
         costs = runs.log_cost, log_cut + setting.log_coordinates
-        return Plans(runs.length, runs.gap, levels.values[cap], slope, log_height, *costs)
+        return Plans(runs.length, runs.gap, levels.values[cap], slope, log_prefactor, *costs)
 
 
 def _log_mean_power(log_base: FloatArray, mean_count: FloatArray) -> FloatArray:

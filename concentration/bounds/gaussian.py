@@ -18,29 +18,29 @@ from tails import Subweibull
 class _GaussianQuadratic(TailBound):
     frobenius: float  # ‖Q‖_F/T
     operator: float  # ‖Q‖_op/T
-    log_height: float
+    log_prefactor: float
 
     def _log_probability(self, deviations: FloatArray) -> FloatArray:
         ratios, skew = deviations / self.frobenius, self.operator / self.frobenius
         ratios = np.minimum(ratios, 1e300)
-        return self.log_height - (ratios / (1 + np.sqrt(1 + 2 * skew * ratios))) ** 2
+        return self.log_prefactor - (ratios / (1 + np.sqrt(1 + 2 * skew * ratios))) ** 2
 
     def _choose(self, failure_prob: float) -> Choice:
-        exponent = self.log_height - math.log(failure_prob)
+        exponent = self.log_prefactor - math.log(failure_prob)
         radius = 2 * (self.frobenius * math.sqrt(exponent) + self.operator * exponent)
         return self._choice(radius, failure_prob)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class _GaussianMean(TailBound):
+class _NormalTail(TailBound):
     spread: float
-    log_height: float
+    log_prefactor: float
 
     def _log_probability(self, deviations: FloatArray) -> FloatArray:
-        return self.log_height + special.log_ndtr(-deviations / self.spread)
+        return self.log_prefactor + special.log_ndtr(-deviations / self.spread)
 
     def _choose(self, failure_prob: float) -> Choice:
-        quantile = -special.ndtri_exp(math.log(failure_prob) - self.log_height)
+        quantile = -special.ndtri_exp(math.log(failure_prob) - self.log_prefactor)
         return self._choice(self.spread * quantile, failure_prob)
 
 
@@ -77,9 +77,9 @@ def gaussian_quadratic_bound(
     TailBound(Gaussian quadratic form: P(deviation >= 0.05...) <= 0.05; assumed)
     """
     frobenius, operator = _covariance_norms(variance, dependence, n_obs, coefficient)
-    log_height = math.log(2) + check_nonnegative("log_coordinates", log_coordinates)
+    log_prefactor = math.log(2) + check_nonnegative("log_coordinates", log_coordinates)
     basis = Basis.weakest(Basis.ASSUMED, dependence.basis)
-    return _GaussianQuadratic("Gaussian quadratic form", basis, frobenius, operator, log_height)
+    return _GaussianQuadratic("Gaussian quadratic form", basis, frobenius, operator, log_prefactor)
 
 
 def gaussian_mean_bound(
@@ -101,9 +101,9 @@ def gaussian_mean_bound(
     0.196
     """
     _, operator = _covariance_norms(variance, dependence, n_obs, coefficient)
-    log_height = math.log(2) + check_nonnegative("log_coordinates", log_coordinates)
+    log_prefactor = math.log(2) + check_nonnegative("log_coordinates", log_coordinates)
     basis = Basis.weakest(Basis.ASSUMED, dependence.basis)
-    return _GaussianMean("Gaussian mean", basis, math.sqrt(operator), log_height)
+    return _NormalTail("Gaussian mean", basis, math.sqrt(operator), log_prefactor)
 
 
 def _covariance_norms(

@@ -61,7 +61,7 @@ class MerlevedeConstants:
 
 
 @dataclass(frozen=True)
-class _Form:
+class _TwoTerms:
     """The two exponents of the inequality, before they are divided by the constants."""
 
     n_obs: float
@@ -90,7 +90,7 @@ class _Form:
 class MerlevedeBound(TailBound):
     """The inequality at one sample size, with the ``constants`` that it uses."""
 
-    form: _Form
+    form: _TwoTerms
     constants: MerlevedeConstants
 
     def _log_terms(self, deviations: ArrayLike) -> tuple[FloatArray, FloatArray]:
@@ -204,7 +204,7 @@ def calibrate_merlevede_constants(
     return form.cover(sizes, log_probs, anchor, Basis.ESTIMATED)
 
 
-def _form(tail: Envelope, dependence: Dependence, n_obs: int) -> _Form:
+def _form(tail: Envelope, dependence: Dependence, n_obs: int) -> _TwoTerms:
     """Check the lemma's hypotheses."""
     tail = Bounded(tail.limit).weakened(2) if tail.limit < math.inf else with_subweibull_shape(tail)
     if not isinstance(tail, Subweibull):
@@ -220,7 +220,7 @@ def _form(tail: Envelope, dependence: Dependence, n_obs: int) -> _Form:
     if n_obs < MIN_OBS:
         raise InputError(f"This form needs at least {MIN_OBS} observations; got {n_obs=}.")
     scale = tail.weakened(tail.exponent).scale if tail.prefactor > 2 else tail.scale
-    return _Form(float(n_obs), scale, exponent)
+    return _TwoTerms(float(n_obs), scale, exponent)
 
 
 def _mixing_exponent(dependence: Dependence) -> float:

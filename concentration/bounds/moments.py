@@ -48,7 +48,7 @@ class _FourthMoment(TailBound):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class _Envelope(TailBound):
+class _AnyDependence(TailBound):
     """What holds under any dependence: a mean is no more spread out than one value."""
 
     setting: Setting
@@ -92,7 +92,7 @@ def fourth_moment(setting: Setting) -> TailBound:
 
 def envelope_only(setting: Setting) -> TailBound:
     """Return the smaller of T·H(t) and E(|ξ| − w)₊/(t − w), the latter at the best w."""
-    return _Envelope("envelope", setting.basis, setting)
+    return _AnyDependence("envelope", setting.basis, setting)
 
 
 def _markov(method: str, setting: Setting, orders: Sequence[int]) -> TailBound:

@@ -70,7 +70,7 @@ class Setting:
 
     @cached_property
     def levels(self) -> Levels:
-        """The envelope on a ladder that reaches any probability a bound could need."""
+        """The envelope on a grid that reaches any probability a bound could need."""
         log_values = math.log(self.n_obs) + self.log_coordinates
         depths = np.geomspace(1, MAX_DEPTH + log_values, N_LEVELS) - 0.95
         if math.isfinite(self.tail.index):

@@ -165,8 +165,8 @@ class Predictors:
         if estimated:
             # Three standard errors of the mean of an autoregression of order 1.
             lagged = np.einsum("ij,ij->j", centred[1:], centred[:-1]) / (n_obs * divisors**2)
-            drifts = 3 * np.sqrt((1 + lagged.clip(0)) / (1 - lagged.clip(0)) / n_obs)
-            return cls(n_obs, spreads, table, drifts, np.ones(n_features), True)
+            offsets = 3 * np.sqrt((1 + lagged.clip(0)) / (1 - lagged.clip(0)) / n_obs)
+            return cls(n_obs, spreads, table, offsets, np.ones(n_features), True)
         units = np.where(units > 0, units / divisors, 1.0)
         return cls(n_obs, spreads, table, centred[0] / divisors, units, False)
 

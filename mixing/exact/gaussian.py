@@ -101,7 +101,7 @@ class GaussianVARMixing(Dependence):
     coefs: Any
     noise_covariance: Any = None
     _step: FloatArray = field(init=False)
-    _faint: Dependence | None = field(init=False, default=None)
+    _dropped: Dependence | None = field(init=False, default=None)
     _known: dict[int, FloatArray] = field(init=False, default_factory=dict)
     basis: Basis = field(default=Basis.PROVEN, kw_only=True)
 
@@ -115,7 +115,7 @@ class GaussianVARMixing(Dependence):
         for name, value in {"coefs": coefs, "noise_covariance": noise, "_step": step}.items():
             object.__setattr__(self, name, value)
         if np.any(np.abs(dropped) > 1e-9):
-            object.__setattr__(self, "_faint", GaussianVARMixing(dropped))
+            object.__setattr__(self, "_dropped", GaussianVARMixing(dropped))
             object.__setattr__(self, "basis", Basis.weakest(self.basis, Basis.ASSUMED))
 
     def _log_beta(self, lags: FloatArray) -> FloatArray:
@@ -123,8 +123,8 @@ class GaussianVARMixing(Dependence):
             return lags
         whole, position = np.unique(np.clip(lags, 1, MAX_LAG).astype(np.intp), return_inverse=True)
         logs = _log_beta_bound(self._log_correlations(whole + len(self.coefs) - 1))
-        if self._faint is not None:
-            logs = np.maximum(logs, self._faint.log_beta(whole + len(self.coefs) - 1))
+        if self._dropped is not None:
+            logs = np.maximum(logs, self._dropped.log_beta(whole + len(self.coefs) - 1))
         return np.where(lags < 1, 0.0, np.minimum.accumulate(logs)[position])
 
     def _log_correlations(self, steps: IntArray) -> FloatArray:

@@ -138,7 +138,7 @@ class Envelope(ABC):
         return None
 
     def _shifted(self, shift: float) -> "Envelope":
-        return Shifted(self, shift)
+        return Offset(self, shift)
 
     def _power(self, factor: float, power: int) -> "Envelope":
         return Power(self, factor, power, basis=self.basis)
@@ -196,7 +196,7 @@ class Power(Tabulated):
 
 
 @dataclass(frozen=True)
-class Shifted(Tabulated):
+class Offset(Tabulated):
     """The envelope H(t − shift) of ξ plus anything no larger than ``shift``."""
 
     base: Envelope

@@ -223,9 +223,9 @@ class _Circle:
         norms = np.exp(np.minimum.accumulate(np.log(norms + 1e-14) / lengths, axis=1) * lengths)
         gaps = np.flatnonzero(np.diff(nodes) > 1)
         widths = nodes[gaps + 1] - nodes[gaps]
-        bend = (2 * np.pi * widths[:, None] / self.n_nodes * lengths * self.span) ** 2 / 32
+        curvature = (2 * np.pi * widths[:, None] / self.n_nodes * lengths * self.span) ** 2 / 32
         rounding = lengths * float(self.roundings + 13 * self.span) * self.epsilon
-        highest = np.maximum(norms[gaps], norms[gaps + 1]) + bend + rounding + 1e-14
+        highest = np.maximum(norms[gaps], norms[gaps + 1]) + curvature + rounding + 1e-14
         decay = np.exp(np.min(np.log(np.minimum(highest, 1)) * (self.n_steps // lengths), axis=1))
         bounds = np.zeros(len(nodes) - 1)
         bounds[gaps] = 1.01 * decay * (widths - 1) * np.abs(self._kernel(nodes[gaps]))

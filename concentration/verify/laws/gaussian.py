@@ -52,8 +52,8 @@ class QuadraticForm(ExactLaw):
             root = axes * np.sqrt(np.maximum(variances, 0))
             self.weights = linalg.eigvalsh(root.T @ (matrix + matrix.T) @ root) / 2
         self.unit = float(np.abs(self.weights).max())
-        self.blur = 8 * n_obs * EPSILON  # The eigenvalues' rounding error, in that unit.
-        self.weights = self.weights[np.abs(self.weights) > self.blur * self.unit] / self.unit
+        self.rounding = 8 * n_obs * EPSILON  # The eigenvalues' rounding error, in that unit.
+        self.weights = self.weights[np.abs(self.weights) > self.rounding * self.unit] / self.unit
         self.n_obs = n_obs
 
     def one_side(self, deviations: FloatArray, sign: int) -> Limits:
@@ -88,7 +88,7 @@ class QuadraticForm(ExactLaw):
         step = 2 * np.pi / max(-wanted / tilt, for_above.min())
         total, error = _trapezoid_sum(2 * weights / (1 - 2 * tilt * weights), tilt, level, step)
         tilted_squares = self.n_obs + np.sum(1 / (1 - 2 * tilt * weights))
-        margin = math.exp(min(2 * tilt * self.blur * tilted_squares, 700) + 1e-11)
+        margin = math.exp(min(2 * tilt * self.rounding * tilted_squares, 700) + 1e-11)
         scale = math.exp(chernoff[best])
         lower = (scale * (total - error) - 4 * math.exp(wanted)) / margin
         return max(lower, 0.0), min(max(scale * (total + error), UNDERFLOW) * margin, 1.0)

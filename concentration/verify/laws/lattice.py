@@ -49,13 +49,13 @@ class Lattice:
         """Return the least whole sums of ``counts`` steps that surely, and maybe, pass ``sums``."""
         residuals = sign * (self.residuals if np.ndim(counts) else self.mean_residuals)
         least, ties = self.multiples[sign].min(), (TIE, -TIE if residuals.any() else TIE)
-        reach = 2.0 * self.n_obs * np.ptp(self.multiples[sign]) + 2
+        widest = 2.0 * self.n_obs * np.ptp(self.multiples[sign]) + 2
         levels = []
         for residual, share in zip((residuals.min(), residuals.max()), ties, strict=True):
             parts = sums, counts * sign * self.centre, -counts * residual
             with np.errstate(over="ignore"):
                 tie = share * sum(map(np.abs, parts))
-                passed = np.clip((sum(parts) + tie) / self.step, -reach, reach)
+                passed = np.clip((sum(parts) + tie) / self.step, -widest, widest)
             levels.append(np.floor(passed) + 1 - counts * least)
         return levels
 
