@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
+from concentration.means import tuning
 from mixing import MIN_OBS, Dependence, GeometricMixing
 from mixing.series import (
     FloatArray,
@@ -43,11 +44,12 @@ def estimate_variances(
     scores = standardised(values)
     spread = float(np.ptp(values) / np.ptp(scores))
     length = resampling_block_length(scores)
+    n_lags = tuning.COVARIANCE_BLOCKS * length
     # Zeros at each break keep these lags from reaching across it.
     starts = np.flatnonzero(np.diff(stretch_ids(n_obs, breaks))) + 1
-    padded = np.insert(scores, np.repeat(starts, 2 * length), 0.0)
-    covariances = autocovariance(padded, 2 * length)
-    per_step = np.cumsum(2 * np.cumsum(covariances) - covariances[0]) / np.arange(1, 2 * length + 2)
+    padded = np.insert(scores, np.repeat(starts, n_lags), 0.0)
+    covariances = autocovariance(padded, n_lags)
+    per_step = np.cumsum(2 * np.cumsum(covariances) - covariances[0]) / np.arange(1, n_lags + 2)
     largest = max(per_step.max(), float(long_run_variance(padded))) / covariances[0]
 
     variance = _upper_factor(2 * n_obs / (long_run_variance(scores**2) + 2 / n_obs), confidence)

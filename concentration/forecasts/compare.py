@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from concentration.forecasts import tuning
 from concentration.forecasts.betting import betting_interval
-from concentration.forecasts.large_sample import HORIZONS_PER_COSINE, margins
+from concentration.forecasts.large_sample import margins
 from concentration.forecasts.losses import HuberGains, absolute_gains
 from mixing.series import (
     Basis,
@@ -162,7 +163,7 @@ def compare_forecasts(
 
 def least_forecasts(horizon: int) -> int:
     """The fewest forecasts that give an interval in squared loss."""
-    return max(MIN_FORECASTS, HORIZONS_PER_COSINE * horizon)
+    return max(MIN_FORECASTS, tuning.HORIZONS_PER_COSINE * horizon)
 
 
 def gain_verdict(lower: float, upper: float) -> Verdict:

@@ -3,14 +3,8 @@
 import numpy as np
 from scipy import fft, special
 
+from concentration.forecasts import tuning
 from mixing.series import FloatArray, autocovariance
-
-LEAST_COSINES = 6  # With fewer, Student's quantile costs more than the bias that it avoids.
-HORIZONS_PER_COSINE = 3  # Overlapping errors have a flat spectrum only below about 1/horizon.
-# Mean reversion in the expected gain hides some of the variance of overlapping errors. Without
-# this factor, an AR(0.95) against its last value is missed in 5.5% of long runs at horizon 12.
-OVERLAP_ALLOWANCE = 1.15
-LEARNING_EXPONENT = 4.0  # Over a tripling, n^−4 has about the shape of p/(n − p) for p near n.
 
 
 def margins(
@@ -26,8 +20,8 @@ def margins(
     not counted as long-run variance.
     """
     n_obs = len(values)
-    n_cosines = max(round(0.4 * n_obs ** (2 / 3)), LEAST_COSINES)
-    n_cosines = min(n_cosines, n_obs // (HORIZONS_PER_COSINE * horizon))
+    n_cosines = max(round(0.4 * n_obs ** (2 / 3)), tuning.LEAST_COSINES)
+    n_cosines = min(n_cosines, n_obs // (tuning.HORIZONS_PER_COSINE * horizon))
     if not n_cosines:
         return np.full(values.shape[1], np.inf), np.full(values.shape[1], np.inf)
     centred = values - values.mean(axis=0)
@@ -45,7 +39,7 @@ def margins(
     if horizon > 1:
         covariances = np.maximum(autocovariance(centred, horizon - 1)[1:], 0)
         truncated += 2 * covariances.sum(axis=0) * n_obs / (n_obs - overlap)
-        truncated *= OVERLAP_ALLOWANCE
+        truncated *= tuning.OVERLAP_ALLOWANCE
     degrees = n_cosines, n_cosines if horizon > 1 else n_obs - 1
     first, second = special.stdtrit(degrees, failure_prob / 2) ** 2
     margin = np.sqrt(np.maximum(first * long_run, second * truncated) / n_obs)
@@ -72,7 +66,7 @@ def share_interval(
     ratios = np.append(ratios, ratios.mean())
     influences = np.column_stack([influences, influences.mean(axis=1)])
     # An overfitted model's loss falls steeply while its training rows triple. That is no noise.
-    learning_curve = np.linspace(1, 3, len(losses)) ** -LEARNING_EXPONENT
+    learning_curve = np.linspace(1, 3, len(losses)) ** -tuning.LEARNING_EXPONENT
     below, above = margins(influences, horizon, failure_prob, learning_curve)
     if len(means) > 1:
         below[-1] += max(bias, 0.0)

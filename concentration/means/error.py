@@ -1,8 +1,4 @@
-"""The standard error of a series' mean, and the interval that follows from it.
-
-``python -m tests.benchmarks refit mean`` shows coverage and width at other values of the
-last three constants, which were chosen by simulation.
-"""
+"""The standard error of a series' mean, and the interval that follows from it."""
 
 import math
 from typing import NamedTuple
@@ -10,16 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import fft, linalg, special
 
+from concentration.means import tuning
 from mixing.series import FloatArray, fit_autoregression
 
-MIN_EFFECTIVE = 5  # A random walk is worth fewer independent values about 19 times in 20.
-N_BATCHES = 32
-# Batch means replace the autoregression where they give this many times its variance. They are
-# noisier, but show a faint, slow component that its lags do not reach.
-BATCH_RATIO = 1.8
-# The mean's skewness over that of as many independent values as the effective sample size. It is
-# 0.75 for a persistent linear process and 1.5 for a chain that keeps or redraws its value.
-SKEWNESS_RATIO = 1.25
+N_BATCHES = 30  # Schmeiser's rule for batch means: more than 30 gain little.
 
 
 class MeanVariance(NamedTuple):
@@ -32,13 +22,14 @@ class MeanVariance(NamedTuple):
 def mean_variance(scores: FloatArray) -> MeanVariance:
     """Estimate the variance of the mean of a standardised series; inf at a unit root."""
     n_obs = len(scores)
-    found, criterion = _autoregressive(scores, min(int(10 * math.log10(n_obs)), n_obs // 5), 3)
+    max_order = min(int(10 * math.log10(n_obs)), n_obs // 5)
+    found, criterion = _autoregressive(scores, max_order, tuning.SERIES_BIAS)
     if (length := n_obs // N_BATCHES) < 2:
         return found
     batches = scores[n_obs % length :].reshape(-1, length).mean(axis=1)
-    slow, _ = _autoregressive(batches - batches.mean(), 1, 1)
+    slow, _ = _autoregressive(batches - batches.mean(), 1, tuning.BATCH_BIAS)
     variance = slow.variance * len(batches) * length / n_obs
-    if variance > BATCH_RATIO * found.variance:
+    if variance > tuning.BATCH_RATIO * found.variance:
         found = MeanVariance(variance, min(found.degrees, slow.degrees))
     return max(found, _long_memory(scores, criterion))
 
@@ -50,7 +41,7 @@ def margins(scores: FloatArray, found: MeanVariance, failure_prob: float) -> tup
     t interval is extended on that side by the first term of its Cornish–Fisher expansion.
     """
     error, side = math.sqrt(found.variance), failure_prob / 2
-    skewness = SKEWNESS_RATIO * float(np.mean(scores * scores * scores)) * min(error, 1.0)
+    skewness = tuning.SKEWNESS_RATIO * float(np.mean(scores * scores * scores)) * min(error, 1.0)
     shift = skewness * (2 * special.ndtri(side) ** 2 + 1) / 6
     radius = -special.stdtrit(found.degrees, side)
     return float(error * (radius + max(-shift, 0.0))), float(error * (radius + max(shift, 0.0)))
@@ -80,7 +71,7 @@ def _autoregressive(
 def _long_memory(scores: FloatArray, criterion: float) -> MeanVariance:
     """Return the variance of the mean of fractional noise (1 − L)^(−d)·ε, at Whittle's estimate.
 
-    It is 0 unless d is above 0 at the 1% level, and the model beats both an ARMA(1,1) and the
+    It is 0 unless d is significantly above 0, and the model beats both an ARMA(1,1) and the
     autoregression that has this ``criterion``.
     """
     from scipy import optimize
@@ -96,13 +87,13 @@ def _long_memory(scores: FloatArray, criterion: float) -> MeanVariance:
 
     fit = optimize.minimize_scalar(lambda d: power @ np.exp(d * logs), bounds=(0, 0.49))
     d, error, own = fit.x, math.sqrt(6 / n_obs) / math.pi, _criterion(fit.fun, 1, n_obs)
-    if d < special.ndtri(0.99) * error or own > criterion:
+    if d < -special.ndtri(tuning.LONG_MEMORY_LEVEL) * error or own > criterion:
         return MeanVariance(0.0, 1.0)
     if own > _criterion(optimize.minimize_scalar(arma_noise, bounds=(-0.95, 0)).fun, 2, n_obs):
         return MeanVariance(0.0, 1.0)
     factor = math.gamma(1 - 2 * d) / (1 + 2 * d) / math.gamma(1 + d) / math.gamma(1 - d)
     # Near d = ½ the formula explodes, as it can by chance in a short series.
-    variance = min(float(fit.fun * factor * n_obs ** (2 * d - 1)), 1 / MIN_EFFECTIVE)
+    variance = min(float(fit.fun * factor * n_obs ** (2 * d - 1)), 1 / tuning.MIN_EFFECTIVE)
     return MeanVariance(variance, max(2 / (2 * math.log(n_obs) * error) ** 2, 1.0))
 
 

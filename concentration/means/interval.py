@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from concentration.bounds.mean import mean_bound
-from concentration.means.error import MIN_EFFECTIVE, margins, mean_variance
+from concentration.means import tuning
+from concentration.means.error import MeanVariance, margins, mean_variance
 from concentration.variances import usable_variances
 from mixing import MIN_OBS as MIN_BOUND_OBS
 from mixing import estimate_beta, fit_decay
@@ -26,8 +27,8 @@ from tails import estimate_tail
 MIN_OBS = 8
 CONSTANT = "The series never varies, so it does not show how far its mean may be off."
 PERSISTENT = (
-    "The series is worth fewer than 5 independent values, so it may have no fixed mean. Give a "
-    "longer run, or the changes of a series that trends."
+    f"The series is worth fewer than {tuning.MIN_EFFECTIVE} independent values, so it may have no "
+    "fixed mean. Give a longer run, or the changes of a series that trends."
 )
 MEASURES = (
     *("mean", "lower", "upper", "std_error", "effective_n_obs", "reason"),
@@ -136,19 +137,18 @@ def _one(
 ) -> tuple[Any, ...]:
     """Return the `MEASURES` of one series."""
     mean, spread = float(values[0] + np.mean(values - values[0])), float(np.std(values - values[0]))
-    variance, reason = math.inf, CONSTANT
-    if spread:
-        found = mean_variance(scores := standardised(values))
-        variance, reason = found.variance, PERSISTENT * (found.variance > 1 / MIN_EFFECTIVE)
-    below = above = radius = error = math.inf
-    bound_reason = reason or "It was not asked for."
-    if not reason:
-        below, above = (spread * margin for margin in margins(scores, found, failure_prob))
-        error = spread * math.sqrt(variance)
-        if bound:
-            radius, bound_reason = _bound_radius(values, failure_prob, breaks)
-            radius = max(radius, below, above)
-    interval = mean - below, mean + above, error, 1 / variance, reason
+    scores = standardised(values)
+    found = mean_variance(scores) if spread else MeanVariance(math.inf, 1.0)
+    size, unbounded = 1 / found.variance, (-math.inf, math.inf)
+    if size < tuning.MIN_EFFECTIVE:
+        reason = PERSISTENT if spread else CONSTANT
+        return mean, *unbounded, math.inf, size, reason, *unbounded, reason
+    below, above = (spread * margin for margin in margins(scores, found, failure_prob))
+    radius, bound_reason = math.inf, "It was not asked for."
+    if bound:
+        radius, bound_reason = _bound_radius(values, failure_prob, breaks)
+        radius = max(radius, below, above)
+    interval = mean - below, mean + above, spread * math.sqrt(found.variance), size, ""
     return mean, *interval, mean - radius, mean + radius, bound_reason
 
 
