@@ -176,6 +176,18 @@ def test_compare_against_the_binomial():
     )
 
 
+def test_compare_finds_radii_far_from_its_guesses():
+    def hoeffding(process, n_obs, deviation):
+        return 2 * np.exp(-2 * n_obs * (deviation / process.span) ** 2)
+
+    rare = processes.FiniteChain([[1e-30, 0.5, 0.5]] * 3, [1e14, 0, 1])
+    found = c.compare(hoeffding, rare, 10)
+    assert found.truth == pytest.approx(0.3, rel=1e-5)
+    assert found.radii["hoeffding"] == pytest.approx(1e14 * math.sqrt(math.log(40) / 20))
+    seldom_above = processes.FiniteChain([[1 - 1e-4, 1e-4]] * 2)
+    assert c.compare(hoeffding, seldom_above, 10, side="upper").truth_upper == 0
+
+
 def test_compare_simulates_where_it_must_and_says_what_does_not_apply():
     process = processes.GaussianCopula(stats.norm(), 0.5)
     found = c.compare(["chebyshev", "paulin"], process, 20, failure_prob=[0.1, 0.01], rng=0)
