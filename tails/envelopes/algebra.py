@@ -269,7 +269,7 @@ def harmonic_sum(first: float, second: float) -> float:
 
 def exp_up(logs: FloatArray | float) -> FloatArray:
     """Exponentiate, giving 0 only for a logarithm of -inf and never through underflow."""
-    return np.where(np.isneginf(logs), 0.0, np.maximum(np.exp(logs), TINY))[()]
+    return np.where(logs == -np.inf, 0.0, np.maximum(np.exp(logs), TINY))[()]
 
 
 def _within(name: str, value: ArrayLike, low: float, high: float) -> FloatArray:
