@@ -9,7 +9,6 @@ from concentration import compare_forecasts
 from concentration.forecasts import tuning
 from concentration.forecasts.large_sample import share_interval
 from tests.benchmarks.calibration._forecast_designs import (
-    NORMAL,
     Case,
     autoregression,
     long_horizon,
@@ -19,11 +18,14 @@ from tests.benchmarks.harness import Study
 
 
 def overshooting(n_obs, rng, slope=0.99, horizon=12):
-    """A persistent AR(1) against 0, by a forecast that is half as large again as it should be."""
-    values = lfilter([1], [1, -slope], rng.standard_normal(n_obs + 500))
+    """A persistent, skewed AR(1) against 0, by a forecast that is 50% too large.
+
+    The expected gain in squared loss needs only the noise's mean, so one node at 0 stands for it.
+    """
+    values = lfilter([1], [1, -slope], rng.exponential(size=n_obs + 500) - 1)
     centre = slope**horizon * values[-n_obs - horizon : -horizon]
-    scale = np.sqrt((1 - slope ** (2 * horizon)) / (1 - slope**2))
-    return Case(centre, scale, *NORMAL, values[-n_obs:], 1.5 * centre, np.zeros(n_obs), horizon)
+    noise = 1.0, np.zeros(1), np.ones(1)
+    return Case(centre, *noise, values[-n_obs:], 1.5 * centre, np.zeros(n_obs), horizon)
 
 
 def compared(design, n_obs):
