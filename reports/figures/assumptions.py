@@ -98,8 +98,7 @@ def _landscape_points(record: AnyRecord) -> dict[str, list[tuple[float | None, f
     points: dict[str, list[tuple[float | None, float | None]]] = {}
     for one in style.typed(record, CheckRecord).series:
         by_kind = {"geometric": one.mixing.exponent, "independent": np.inf}
-        tail_exponent = 0.0 if one.tail.verdict is Verdict.VIOLATED else one.tail.exponent
-        point = by_kind.get(one.mixing.kind, 0.0), tail_exponent
+        point = by_kind.get(one.mixing.kind, 0.0), 0.0 if one.is_heavy else one.tail.exponent
         points.setdefault(Verdict.worst(*one.verdicts), []).append(point)
     return points
 

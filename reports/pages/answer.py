@@ -55,7 +55,7 @@ def _forecast(record: CheckRecord) -> Answer:
     found = record.forecast
     if found is None:
         return Answer(FORECAST, NOT_RECORDED)
-    level = cells.confidence(record.settings.failure_prob)
+    level = cells.confidence(record)
     lines = [
         Line(f"against {cells.benchmark(name)}", _gain(gain, level), gain.verdict)
         for name, gain in found.against.items()
@@ -91,10 +91,8 @@ def _gain(found: GainPart, level: str) -> str:
 
 def _next(found: ForecastPart, level: str) -> Iterator[Line]:
     for one in found.next if len(found.next) <= _N_NAMES else []:
-        value, low, high = one.in_file_units
-        name = quoted(one.name)
-        if value is None:
-            value, low, high, name = one.forecast, one.lower, one.upper, f"{name}, transformed,"
+        value, low, high = one.forecast_and_ends
+        name = quoted(one.name) + ", transformed," * one.is_transformed
         if value is not None:
             forecast, span = cells.with_interval(value, low, high)
             yield Line("next forecast", f"{name} {forecast} ({level}: {span})")
@@ -214,7 +212,7 @@ def _memory(record: CheckRecord, found: MixingFinding, is_one: bool) -> str:
 def _moments(found: TailFinding, is_one: bool) -> str:
     text = cells.moments(found.moments_at_least)
     if found.verdict is not Verdict.VIOLATED:
-        text += f"; exponent {cells.interval(found.exponent_interval).text}"
+        text += f"; exponent {cells.interval(found.exponent_interval)}"
     return text if is_one else f"{text} (heaviest: {found.heaviest})"
 
 

@@ -2,11 +2,12 @@
 
 from functools import partial
 
-from mixing.series import Verdict, round_down
+from mixing.series import round_down
 from reports import figures
-from reports.document import Block, Cell, Figure, Folded, Gallery, Grid, Paragraph, Section
+from reports.document import Cell, Figure, Folded, Gallery, Grid, Paragraph, Section
 from reports.pages import cells
 from reports.pages.answer import ASSUMPTIONS
+from reports.pages.tables import Columns, Rows, by_columns, by_rows
 from reports.pages.tail_bounds import tail_bounds_blocks
 from reports.records.check import CheckRecord
 from reports.records.series import SeriesPart, TailPart
@@ -44,62 +45,43 @@ def assumptions_section(record: CheckRecord) -> Section:
     )
 
 
-def _verdicts(record: CheckRecord) -> Block:
+def _verdicts(record: CheckRecord) -> Grid:
     found, whole = record.findings, record.assumptions
     rows = [
-        [
-            cells.text(title),
-            cells.verdict(verdict),
-            cells.text(as_flags(part.reason) if part else ""),
-        ]
-        for title, verdict, part in [
-            ("Stationary", whole.stationarity, found and found.stationarity),
-            ("Mixing", whole.mixing, found and found.mixing),
-            ("Light tails", whole.tail, found and found.tail),
-        ]
+        ["Stationary", whole.stationarity, as_flags(found.stationarity.reason) if found else ""],
+        ["Mixing", whole.mixing, as_flags(found.mixing.reason) if found else ""],
+        ["Light tails", whole.tail, as_flags(found.tail.reason) if found else ""],
     ]
     is_whole = found is None or len(found.series) == len(record.series)
     header = ["Assumption", "Verdict", "Finding" if is_whole else "In the series that the fit uses"]
-    return Grid("assumptions", "The verdicts on the whole table (estimated).", header, rows)
+    return by_rows("assumptions", "The verdicts on the whole table (estimated).", header, rows)
 
 
 def _statistics(series: list[SeriesPart]) -> Grid:
-    rows = [
-        [
-            cells.text(one.name),
-            cells.number(one.stationarity.adf_statistic),
-            cells.p_value(one.stationarity.adf_pvalue),
-            cells.number(one.stationarity.kpss_statistic),
-            cells.text(one.stationarity.cause or ""),
-            cells.number(one.mixing.beta[0]),
-            cells.interval(one.mixing.memory_interval),
-            cells.number(None)
-            if (least := one.tail.moments_at_least) is None
-            else cells.lower(least),
-            cells.interval(
-                None if one.tail.verdict is Verdict.VIOLATED else one.tail.exponent_interval
-            ),
-        ]
-        for one in series
-    ]
-    header = ["Series", "ADF", "ADF p", "KPSS", "Found", "β(1)", "Memory", "Moments", "Tail γ2"]
+    columns: Columns[SeriesPart] = {
+        "Series": lambda one: one.name,
+        "ADF": lambda one: one.stationarity.adf_statistic,
+        "ADF p": lambda one: cells.p_value(one.stationarity.adf_pvalue),
+        "KPSS": lambda one: one.stationarity.kpss_statistic,
+        "Found": lambda one: one.stationarity.cause or "",
+        "β(1)": lambda one: one.mixing.beta[0],
+        "Memory": lambda one: cells.interval(one.mixing.memory_interval),
+        "Moments": lambda one: cells.lower_if_known(one.tail.moments_at_least),
+        "Tail γ2": lambda one: "" if one.is_heavy else cells.interval(one.tail.exponent_interval),
+    }
     caption = (
         "Each series, targets and the most troubled first. The memory is the lag at which β falls "
         "below 0.05, and the moments a lower limit on how many are finite. Intervals are at 95%. A "
         "tail that is heavier than any subweibull has no γ2."
     )
-    return Grid("statistics", caption, header, rows, sortable=True, appendix_rows=_N_PRINTED)
+    return by_columns(
+        "statistics", caption, columns, series, sortable=True, appendix_rows=_N_PRINTED
+    )
 
 
 def _overview(series: list[SeriesPart]) -> Grid:
-    rows = [
-        [
-            cells.text(one.name),
-            *map(cells.verdict, one.verdicts),
-            cells.number(one.mixing.beta[0]),
-            cells.text(one.mixing.kind),
-            _exponent(one.tail),
-        ]
+    rows: Rows = [
+        [one.name, *one.verdicts, one.mixing.beta[0], one.mixing.kind, _exponent(one.tail)]
         for one in series
     ]
     header = ["Series", "Stationary", "Mixing", "Light tails", "β(1)", "Decay", "Tail γ2"]
@@ -108,7 +90,7 @@ def _overview(series: list[SeriesPart]) -> Grid:
         "β(1) runs from 0, independent, to 1; γ2 is 2 for "
         "a Gaussian tail, 1 for an exponential one, and less for a heavier one."
     )
-    return Grid("series", caption, header, rows, sortable=True)
+    return by_rows("series", caption, header, rows, sortable=True)
 
 
 def _exponent(tail: TailPart) -> Cell:
@@ -145,60 +127,45 @@ def _joint_figures(record: CheckRecord) -> list[Figure]:
 
 
 def _mixing_table(series: list[SeriesPart]) -> Grid:
-    rows = [
-        [
-            cells.text(one.name),
-            cells.lower(one.mixing.lower[0]),
-            cells.number(one.mixing.rate),
-            cells.interval(one.mixing.rate_interval),
-            cells.number(one.mixing.exponent),
-            cells.interval(one.mixing.exponent_interval),
-            cells.text(one.mixing.model),
-        ]
-        for one in series
-    ]
-    header = ["Series", "β(1) at least", "Rate c", "Interval for c", "Exponent"]
-    header += ["Interval for exponent", "Envelope used"]
+    columns: Columns[SeriesPart] = {
+        "Series": lambda one: one.name,
+        "β(1) at least": lambda one: cells.lower(one.mixing.lower[0]),
+        "Rate c": lambda one: one.mixing.rate,
+        "Interval for c": lambda one: cells.interval(one.mixing.rate_interval),
+        "Exponent": lambda one: one.mixing.exponent,
+        "Interval for exponent": lambda one: cells.interval(one.mixing.exponent_interval),
+        "Envelope used": lambda one: one.mixing.model,
+    }
     caption = "Dependence (estimated). The exponent is γ1, or the power of a polynomial decay."
-    return Grid("mixing", caption, header, rows, sortable=True)
+    return by_columns("mixing", caption, columns, series, sortable=True)
 
 
 def _tail_table(series: list[SeriesPart]) -> Grid:
-    rows = []
-    for one in series:
-        tail = one.tail
-        is_heavy = tail.verdict == "violated"
-        rows.append(
-            [
-                cells.text(one.name),
-                _exponent(tail),
-                cells.interval(tail.exponent_interval),
-                cells.upper(tail.scale_upper),
-                cells.number(tail.index if is_heavy else None),
-                cells.interval(tail.index_interval if is_heavy else None),
-                cells.text("yes" if tail.clustering.detected else "no"),
-            ]
-        )
-    header = ["Series", "γ2", "Interval for γ2", "K at most", "Index", "Interval for index"]
+    columns: Columns[SeriesPart] = {
+        "Series": lambda one: one.name,
+        "γ2": lambda one: _exponent(one.tail),
+        "Interval for γ2": lambda one: cells.interval(one.tail.exponent_interval),
+        "K at most": lambda one: cells.upper(one.tail.scale_upper),
+        "Index": lambda one: one.tail.index if one.is_heavy else None,
+        "Interval for index": lambda one: cells.interval(
+            one.tail.index_interval if one.is_heavy else None
+        ),
+        "Volatility clusters": lambda one: one.tail.clustering.detected,
+    }
     caption = (
         "Tails (estimated), over the observed range. A heavy tail has a polynomial index, below "
         "which its moments exist."
     )
-    return Grid("tails", caption, [*header, "Volatility clusters"], rows, sortable=True)
+    return by_columns("tails", caption, columns, series, sortable=True)
 
 
 def _reasons(series: list[SeriesPart]) -> Grid:
     rows = [
-        [
-            cells.text(one.name),
-            cells.text(as_flags(one.stationarity.reason)),
-            cells.text(one.mixing.reason),
-            cells.text(_tail_reason(one.tail)),
-        ]
+        [one.name, as_flags(one.stationarity.reason), one.mixing.reason, _tail_reason(one.tail)]
         for one in series
     ]
     header = ["Series", "Stationary", "Mixing", "Light tails"]
-    return Grid("reasons", "Why each series has its verdicts.", header, rows, sortable=True)
+    return by_rows("reasons", "Why each series has its verdicts.", header, rows, sortable=True)
 
 
 def _tail_reason(tail: TailPart) -> str:

@@ -7,6 +7,7 @@ from reports import figures
 from reports.document import Block, Document, Figure, Gallery, Grid, Paragraph
 from reports.pages import cells
 from reports.pages.methods import short_document
+from reports.pages.tables import Columns, by_columns, by_rows
 from reports.records.calculator import ChosenBound, GuaranteeRecord, MeanRecord, RoutePart
 
 
@@ -17,7 +18,7 @@ def mean_document(record: MeanRecord) -> Document:
         "the mean is" if options.n_coordinates == 1 else f"all {options.n_coordinates:,} means are"
     )
     headline = best.reason or (
-        f"With {cells.confidence(options.failure_prob)} confidence, {subject} within "
+        f"With {cells.confidence(record)} confidence, {subject} within "
         f"{cells.upper(best.radius).text} of the truth ({best.basis})."
     )
     answer: list[Block] = [Paragraph(headline, lead=True)]
@@ -43,7 +44,7 @@ def guarantee_document(record: GuaranteeRecord) -> Document:
     headline = found.reason
     if found.bound is not None:
         headline = (
-            f"With {cells.confidence(options.failure_prob)} confidence, the Lasso at λ = "
+            f"With {cells.confidence(record)} confidence, the Lasso at λ = "
             f"{cells.upper(found.penalty).text} has coefficient error at most "
             f"{round_up(found.bound)} ({found.basis}; by the {found.best} route)."
         )
@@ -51,15 +52,13 @@ def guarantee_document(record: GuaranteeRecord) -> Document:
     answer: list[Block] = [Paragraph(headline, lead=True)]
     answer += [_routes(routes, found.basis)] if routes else []
     if found.target_error is not None and found.useful_obs is not None:
-        size, error = (
-            cells.rows_needed(found.useful_obs).text,
-            cells.approximate(found.target_error),
-        )
+        size = cells.rows_needed(found.useful_obs).text
+        error = cells.approximate(found.target_error)
         answer.append(Paragraph(f"The bound is useful, meaning below {error}, from T = {size}."))
     answer.append(Paragraph(found.lower_bound.reason))
-    rows = [[cells.text(route.name), cells.text(route.reason)] for route in found.routes]
+    rows = [[route.name, route.reason] for route in found.routes]
     detail: list[Block] = [
-        Grid("reasons", "Whether each route applies.", ["Route", "Reason"], rows)
+        by_rows("reasons", "Whether each route applies.", ["Route", "Reason"], rows)
     ]
     if found.landscape:
         draw = partial(figures.plot_landscape, record)
@@ -72,45 +71,43 @@ def guarantee_document(record: GuaranteeRecord) -> Document:
 
 
 def _methods(bounds: list[ChosenBound]) -> Grid:
-    rows = [
-        [
-            cells.text(bound.method),
-            cells.upper(bound.radius),
-            *map(cells.number, (bound.block_length, bound.gap, bound.truncation_level)),
-            cells.text(bound.basis),
-        ]
-        for bound in bounds
-    ]
-    header = ["Inequality", "Radius", "Block", "Gap", "Truncation", "Basis"]
-    return Grid(
-        "bounds", f"Each inequality that applies, and what it chose. {cells.BASES}", header, rows
+    columns: Columns[ChosenBound] = {
+        "Inequality": lambda bound: bound.method,
+        "Radius": lambda bound: cells.upper(bound.radius),
+        "Block": lambda bound: bound.block_length,
+        "Gap": lambda bound: bound.gap,
+        "Truncation": lambda bound: bound.truncation_level,
+        "Basis": lambda bound: bound.basis,
+    }
+    caption = (
+        "Each inequality that applies, and what it chose. Proven numbers follow from a theorem "
+        "alone; assumed ones rest on constants that you gave; estimated ones rest on this sample."
     )
+    return by_columns("bounds", caption, columns, bounds)
 
 
 def _terms(bounds: list[ChosenBound]) -> Grid:
     rows = [
-        [cells.text(bound.method), cells.text(term), cells.upper(share)]
+        (bound.method, term, cells.upper(share))
         for bound in bounds
         for term, share in bound.terms.items()
     ]
     caption = "How each inequality spends the failure probability."
-    return Grid("terms", caption, ["Inequality", "Term", "Probability"], rows)
+    return by_rows("terms", caption, ["Inequality", "Term", "Probability"], rows)
 
 
 def _routes(routes: list[RoutePart], basis: str) -> Grid:
-    rows = [
-        [
-            cells.text(route.name),
-            cells.number(route.block_exponent or route.combined_exponent),
-            cells.upper(route.constant),
-            cells.rows_needed(route.min_obs),
-            *map(cells.upper, (route.penalty, route.bound, route.published)),
-        ]
-        for route in routes
-    ]
-    header = ["Route", "ε or γ", "C", "T0", "λ", "Bound", "Published"]
+    columns: Columns[RoutePart] = {
+        "Route": lambda route: route.name,
+        "ε or γ": lambda route: route.block_exponent or route.combined_exponent,
+        "C": lambda route: cells.upper(route.constant),
+        "T0": lambda route: cells.rows_needed(route.min_obs),
+        "λ": lambda route: cells.upper(route.penalty),
+        "Bound": lambda route: cells.upper(route.bound),
+        "Published": lambda route: cells.upper(route.published),
+    }
     caption = (
         f"Each route whose assumptions hold ({basis}). From T0 rows on, it bounds the Frobenius "
         "error at its λ. “Published” is the paper's master theorem on the same conditions."
     )
-    return Grid("routes", caption, header, rows)
+    return by_columns("routes", caption, columns, routes)

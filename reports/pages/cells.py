@@ -1,60 +1,54 @@
-"""Numbers and verdicts as table cells and as words. A bound is rounded its safe way."""
+"""Numbers as table cells and as words. A bound is rounded its safe way."""
 
 import math
 from collections.abc import Callable, Sequence
 
 from mixing.series import round_down, round_up
 from reports.document import Cell
+from reports.records import CheckRecord, GuaranteeRecord, MeanRecord, MeansRecord
 
 _VAST = 10
-
-BASES = (
-    "Proven numbers follow from a theorem alone; assumed ones rest on constants that you gave; "
-    "estimated ones rest on this sample."
-)
-
-
-def text(words: str) -> Cell:
-    return Cell(words, words)
-
-
-def verdict(value: str) -> Cell:
-    return Cell(value, value, value)
+_EMPTY, _NO_BOUND = Cell("", None), Cell("no bound", math.inf)
+_OPEN_BELOW, _OPEN_ABOVE = Cell("−∞", -math.inf), Cell("∞", math.inf)
 
 
 def number(value: float | None) -> Cell:
     """An estimate or a count, or an empty cell where there is none."""
-    return _cell(value, approximate, Cell("", None))
+    return _cell(value, approximate)
 
 
 def upper(value: float | None) -> Cell:
-    return _cell(value, round_up, Cell("no bound", math.inf))
+    return _cell(value, round_up, _NO_BOUND)
 
 
 def lower(value: float | None) -> Cell:
     return _cell(value, round_down, Cell("no bound", -math.inf))
 
 
+def lower_if_known(value: float | None) -> Cell:
+    return _cell(value, round_down)
+
+
 def ratio(value: float | None) -> Cell:
-    return _cell(value, round_down, Cell("no bound", math.inf))
+    return _cell(value, round_down, _NO_BOUND)
 
 
 def share(value: float | None) -> Cell:
     """An upper bound on a share, as a percentage or, if it is vast, a multiple."""
     if value is not None and value > _VAST:
         return Cell(f"{round_up(value, 2)}×", value)
-    return _cell(value, lambda most: percent(most, round_up), Cell("no bound", math.inf))
+    return _cell(value, lambda most: percent(most, round_up), _NO_BOUND)
 
 
 def gain(value: float | None) -> Cell:
-    return _cell(value, percent, Cell("", None))
+    return _cell(value, percent)
 
 
 def ends(low: float | None, high: float | None) -> list[Cell]:
     """An interval for a share, rounded outwards."""
     return [
-        _cell(low, lambda end: percent(end, round_down), Cell("−∞", -math.inf)),
-        _cell(high, lambda end: percent(end, round_up), Cell("∞", math.inf)),
+        _cell(low, lambda end: percent(end, round_down), _OPEN_BELOW),
+        _cell(high, lambda end: percent(end, round_up), _OPEN_ABOVE),
     ]
 
 
@@ -67,9 +61,9 @@ def estimate_and_ends(value: float | None, low: float | None, high: float | None
         return lambda end: f"{rounded(end / unit) * unit:.14g}" if unit else f"{end:.6g}"
 
     return [
-        _cell(value, show(round), Cell("", None)),
-        _cell(low, show(math.floor), Cell("−∞", -math.inf)),
-        _cell(high, show(math.ceil), Cell("∞", math.inf)),
+        _cell(value, show(round)),
+        _cell(low, show(math.floor), _OPEN_BELOW),
+        _cell(high, show(math.ceil), _OPEN_ABOVE),
     ]
 
 
@@ -83,21 +77,21 @@ def benchmark(name: str) -> str:
 
 
 def p_value(value: float | None) -> Cell:
-    return _cell(value, lambda chance: round_up(chance, 2), Cell("", None))
+    return _cell(value, lambda chance: round_up(chance, 2))
 
 
 def rows_needed(value: float | None) -> Cell:
     return _cell(value, lambda size: round_up(size, 2), Cell("none enough", math.inf))
 
 
-def interval(ends: Sequence[float | None] | None) -> Cell:
+def interval(ends: Sequence[float | None] | None) -> str:
     if ends is None:
-        return text("")
+        return ""
     low, high = ends
     if low is not None and high is None:
-        return text(f"{round_down(low, 2)} or more")
+        return f"{round_down(low, 2)} or more"
     left = "−∞" if low is None else round_down(low, 2)
-    return text(f"{left} to {'∞' if high is None else round_up(high, 2)}")
+    return f"{left} to {'∞' if high is None else round_up(high, 2)}"
 
 
 def root(value: float | None) -> float | None:
@@ -135,9 +129,9 @@ def moments(limit: float) -> str:
     return f"at least {shown} moment{'s' * (shown != '1')}"
 
 
-def confidence(failure_prob: float) -> str:
-    return f"{100 * (1 - failure_prob):.12g}%"
+def confidence(record: CheckRecord | MeansRecord | MeanRecord | GuaranteeRecord) -> str:
+    return f"{100 * (1 - record.settings.failure_prob):.12g}%"
 
 
-def _cell(value: float | None, show: Callable[[float], str], absent: Cell) -> Cell:
+def _cell(value: float | None, show: Callable[[float], str], absent: Cell = _EMPTY) -> Cell:
     return absent if value is None else Cell(show(value), value)

@@ -3,7 +3,8 @@
 from mixing.series import Verdict
 from reports.document import Block, Folded, Grid, Paragraph
 from reports.pages import cells
-from reports.records.fit import Conditions, FitPart, MasterPart, ResidualsPart
+from reports.pages.tables import Columns, by_columns, by_rows
+from reports.records.fit import Conditions, FitPart, MasterPart, ResidualsPart, StepPart
 
 _INTRODUCTION = (
     "The master theorem needs two things: that the predictors are not nearly collinear (the "
@@ -35,12 +36,7 @@ def _first_failure(conditions: Conditions) -> str:
 
 def _residuals(found: ResidualsPart) -> Grid:
     rows = [
-        [
-            cells.text(f"their {test.moment}"),
-            cells.text(f"the {test.source}"),
-            cells.p_value(test.p_value),
-            cells.verdict(test.verdict),
-        ]
+        (f"their {test.moment}", f"the {test.source}", cells.p_value(test.p_value), test.verdict)
         for test in found.tests
     ]
     caption = "Tests that the fit's errors cannot be predicted, corrected for their number."
@@ -48,26 +44,22 @@ def _residuals(found: ResidualsPart) -> Grid:
         caption += (
             f" The errors have β(1) = {cells.approximate(found.beta)}, "
             f"{cells.moments(found.tail.moments_at_least)}, and a tail exponent of "
-            f"{cells.interval(found.tail.exponent_interval).text}."
+            f"{cells.interval(found.tail.exponent_interval)}."
         )
     header = ["Predicting", "From", "p-value", "Unpredictable"]
-    return Grid("residuals", caption, header, rows, appendix_rows=len(rows))
+    return by_rows("residuals", caption, header, rows, appendix_rows=len(rows))
 
 
 def _steps(conditions: Conditions) -> Grid:
-    rows = [
-        [
-            cells.text(step.name),
-            cells.verdict(step.verdict),
-            cells.text(step.quantity),
-            (cells.lower if step.name == "RE" else cells.upper)(step.value),
-            cells.text(step.basis),
-            cells.text(step.reason),
-        ]
-        for step in conditions.links
-    ]
-    header = ["Step", "Verdict", "Quantity", "Value", "Basis", "Reason"]
-    return Grid("chain", "The chain, in order.", header, rows)
+    columns: Columns[StepPart] = {
+        "Step": lambda step: step.name,
+        "Verdict": lambda step: step.verdict,
+        "Quantity": lambda step: step.quantity,
+        "Value": lambda step: (cells.lower if step.name == "RE" else cells.upper)(step.value),
+        "Basis": lambda step: step.basis,
+        "Reason": lambda step: step.reason,
+    }
+    return by_columns("chain", "The chain, in order.", columns, conditions.links)
 
 
 def _conditions(conditions: Conditions) -> Grid:
@@ -83,18 +75,17 @@ def _conditions(conditions: Conditions) -> Grid:
         ("D by concentration, polarisation", cells.upper, bound.polarisation, bound.basis),
     ]
     rows = [
-        [cells.text(title), cell(value), cells.text(basis)]
-        for title, cell, value, basis in entries
-        if value is not None
+        (title, cell(value), basis) for title, cell, value, basis in entries if value is not None
     ]
-    return Grid("conditions", f"{re.reason} {bound.reason}", ["Quantity", "Value", "Basis"], rows)
+    caption = f"{re.reason} {bound.reason}"
+    return by_rows("conditions", caption, ["Quantity", "Value", "Basis"], rows)
 
 
 def _hypotheses(master: MasterPart) -> Grid:
     rows = [
-        [cells.text(name), cells.verdict(each.verdict), cells.text(each.reason)]
+        (name, each.verdict, each.reason)
         for name, theorem in {"sharp": master, "published": master.published}.items()
         for each in theorem.hypotheses
     ]
     caption = f"The theorem's hypotheses. As published: {master.published.reason}"
-    return Grid("hypotheses", caption, ["Theorem", "Verdict", "Hypothesis"], rows)
+    return by_rows("hypotheses", caption, ["Theorem", "Verdict", "Hypothesis"], rows)

@@ -6,8 +6,9 @@ from reports import figures
 from reports.document import Cell, Figure, Folded, Gallery, Grid, Paragraph, Section
 from reports.pages import cells
 from reports.pages.answer import FORECAST, NOT_RECORDED
+from reports.pages.tables import Rows, by_rows
 from reports.records.check import CheckRecord
-from reports.records.forecast import ForecastPart, Share
+from reports.records.forecast import ForecastPart, RobustGainPart, Share
 from reports.wording import counted, without_remedy
 
 
@@ -15,7 +16,7 @@ def forecast_section(record: CheckRecord) -> Section:
     found = record.forecast
     if found is None:
         return Section(FORECAST, [Paragraph(NOT_RECORDED)])
-    level = cells.confidence(record.settings.failure_prob)
+    level = cells.confidence(record)
     rows = "all earlier rows" if found.window is None else f"the last {found.window:,} rows"
     words = (
         f"The fit was made {counted(found.n_refits, 'time')}, on {rows}, and forecast "
@@ -41,13 +42,8 @@ def forecast_section(record: CheckRecord) -> Section:
 
 
 def _pooled(found: ForecastPart, level: str) -> Grid:
-    rows = [
-        [
-            cells.text(cells.benchmark(name)),
-            *_share(gain),
-            cells.gain(gain.robust.gain),
-            *cells.ends(gain.robust.proven_lower, gain.robust.proven_upper),
-        ]
+    rows: Rows = [
+        (cells.benchmark(name), *_share(gain), *_proven_share(gain.robust))
         for name, gain in found.against.items()
     ]
     caption = (
@@ -56,12 +52,12 @@ def _pooled(found: ForecastPart, level: str) -> Grid:
         "bound on the expected gain over these rows, and needs no mixing, stationarity or moments."
     )
     header = ["Against", "Gain", "Lower", "Upper", "Huber gain", "Huber lower", "Huber upper"]
-    return Grid("forecast", caption, header, rows, appendix_rows=len(rows))
+    return by_rows("forecast", caption, header, rows, appendix_rows=len(rows))
 
 
 def _by_target(found: ForecastPart, level: str) -> Grid:
-    rows = [
-        [cells.text(gains[0].name), *(cell for gain in gains for cell in _share(gain))]
+    rows: Rows = [
+        (gains[0].name, *(cell for gain in gains for cell in _share(gain)))
         for gains in zip(*(gain.targets for gain in found.against.values()), strict=True)
     ]
     header = ["Target"]
@@ -69,31 +65,27 @@ def _by_target(found: ForecastPart, level: str) -> Grid:
         header += [f"Gain on {name}", f"Lower, {name}", f"Upper, {name}"]
     caption = f"The gain in squared error for each target; each {level} interval holds alone."
     n_printed = len(rows) if 1 < len(rows) <= 8 else 0
-    return Grid("gains", caption, header, rows, sortable=True, appendix_rows=n_printed)
+    return by_rows("gains", caption, header, rows, sortable=True, appendix_rows=n_printed)
 
 
 def _next(record: CheckRecord, found: ForecastPart, level: str) -> Grid:
     transforms = {one.name: one.transform for one in record.series}
-    rows = []
+    rows: Rows = []
     for one in found.next:
-        is_undone = one.in_file_units[0] is not None
-        values = one.in_file_units if is_undone else [one.forecast, one.lower, one.upper]
-        rows.append(
-            [
-                cells.text(one.name),
-                *cells.estimate_and_ends(*values),
-                cells.text("" if is_undone else transforms[one.name]),
-                cells.gain(one.coverage),
-                cells.number(one.n_checked),
-            ]
-        )
+        forecast = cells.estimate_and_ends(*one.forecast_and_ends)
+        after = transforms[one.name] if one.is_transformed else ""
+        rows.append((one.name, *forecast, after, cells.gain(one.coverage), one.n_checked))
     caption = (
         f"The next forecast in the data's units, with a {level} interval from the earlier errors. "
         "The coverage is how often such intervals held in the walk-forward."
     )
     header = ["Target", "Forecast", "Lower", "Upper", "After", "Coverage", "Intervals checked"]
-    return Grid("next", caption, header, rows, sortable=True)
+    return by_rows("next", caption, header, rows, sortable=True)
 
 
 def _share(found: Share) -> list[Cell]:
     return [cells.gain(found.gain), *cells.ends(found.lower, found.upper)]
+
+
+def _proven_share(found: RobustGainPart) -> list[Cell]:
+    return [cells.gain(found.gain), *cells.ends(found.proven_lower, found.proven_upper)]

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from reports.document import Block, Cell, Document, Grid, Paragraph
-from reports.pages import cells
+from reports.document import Block, Cell, Document, Paragraph
+from reports.pages.tables import by_rows
 from reports.wording import counted
 
 _MOST_SERIES = 12
@@ -16,10 +16,10 @@ def inspection_document(source: str, found: dict[str, Any]) -> Document:
         f"{counted(found['n_missing'], 'missing value')}"
     )
     rows = [
-        [cells.text(name), Cell("none" if value is None else f"{value:.12g}", value)]
+        (name, Cell("none" if value is None else f"{value:.12g}", value))
         for name, value in list(found["first_values"].items())[:_MOST_SERIES]
     ]
-    blocks: list[Block] = [Grid("series", "", ["Series", "First value"], rows)]
+    blocks: list[Block] = [by_rows("series", "", ["Series", "First value"], rows)]
     if (n_more := found["n_series"] - len(rows)) > 0:
         blocks.append(Paragraph(f"There are {n_more:,} more; --json lists them all."))
     blocks += map(Paragraph, found["notes"])

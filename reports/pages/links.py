@@ -6,6 +6,7 @@ from reports import figures
 from reports.document import Block, Bullets, Figure, Folded, Gallery, Grid, Paragraph, Section
 from reports.pages import cells
 from reports.pages.answer import LINKS, why_no_links
+from reports.pages.tables import Columns, by_columns
 from reports.records.check import CheckRecord
 from reports.records.forecast import LinksPart
 from reports.wording import listed, quoted
@@ -36,34 +37,22 @@ def links_section(record: CheckRecord) -> Section:
 
 def _tests(found: LinksPart) -> Grid:
     tests = found.tests
-    rows = [
-        [
-            cells.text(cause),
-            cells.text(effect),
-            cells.number(size),
-            cells.number(statistic),
-            cells.p_value(p_value),
-            cells.p_value(adjusted),
-            cells.text("yes" if is_found else "no"),
-        ]
-        for cause, effect, size, statistic, p_value, adjusted, is_found in zip(
-            tests.cause,
-            tests.effect,
-            tests.size,
-            tests.statistic,
-            tests.p_value,
-            tests.adjusted_p_value,
-            tests.discovered,
-            strict=True,
-        )
-    ]
+    columns: Columns[int] = {
+        "From": lambda i: tests.cause[i],
+        "To": lambda i: tests.effect[i],
+        "Size": lambda i: tests.size[i],
+        "χ²": lambda i: tests.statistic[i],
+        "p-value": lambda i: cells.p_value(tests.p_value[i]),
+        "Adjusted": lambda i: cells.p_value(tests.adjusted_p_value[i]),
+        "Holds": lambda i: tests.discovered[i],
+    }
     caption = (
         "Granger tests, strongest first. The size is a partial correlation, and the p-values are "
         "adjusted by Benjamini and Hochberg's rule."
     )
-    header = ["From", "To", "Size", "χ²", "p-value", "Adjusted", "Holds"]
+    order = range(len(tests.cause))
     n_printed = max(3, min(found.n_discovered, _MOST_PRINTED))
-    return Grid("links", caption, header, rows, sortable=True, appendix_rows=n_printed)
+    return by_columns("links", caption, columns, order, sortable=True, appendix_rows=n_printed)
 
 
 def _notes(found: LinksPart) -> list[str]:

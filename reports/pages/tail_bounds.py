@@ -6,6 +6,7 @@ from reports import figures
 from reports.document import Block, Figure, Gallery, Grid, Paragraph
 from reports.figures.bounds import BOUND_TITLES
 from reports.pages import cells
+from reports.pages.tables import Rows, by_rows
 from reports.records.check import CheckRecord
 from reports.records.series import TailBoundsPart
 from reports.wording import quoted
@@ -33,27 +34,27 @@ def tail_bounds_blocks(record: CheckRecord) -> list[Block]:
 
 def _radii(record: CheckRecord) -> Grid:
     parts = record.tail_bounds
-    rows = [
-        [
-            cells.text(part.series),
-            cells.number(part.resampled_radius),
+    rows: Rows = [
+        (
+            part.series,
+            part.resampled_radius,
             *(cells.upper(bound.radius) for bound in part.bounds),
-            cells.text(part.basis),
-        ]
+            part.basis,
+        )
         for part in parts
     ]
     titles = [BOUND_TITLES[bound.name].capitalize() for bound in parts[0].bounds]
-    level = cells.confidence(record.settings.failure_prob)
+    level = cells.confidence(record)
     caption = f"The error of the mean at {level} confidence, in standard deviations."
-    return Grid("tail_bounds", caption, ["Series", "Resampled", *titles, "Basis"], rows)
+    return by_rows("tail_bounds", caption, ["Series", "Resampled", *titles, "Basis"], rows)
 
 
 def _refusals(parts: list[TailBoundsPart]) -> Grid:
     rows = [
-        [cells.text(part.series), cells.text(BOUND_TITLES[bound.name]), cells.text(reason)]
+        (part.series, BOUND_TITLES[bound.name], bound.reason)
         for part in parts
         for bound in part.bounds
-        if (reason := bound.reason)
+        if bound.reason
     ]
     caption = "Each bound whose hypotheses fail."
-    return Grid("refusals", caption, ["Series", "Bound", "Reason"], rows)
+    return by_rows("refusals", caption, ["Series", "Bound", "Reason"], rows)

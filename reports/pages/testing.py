@@ -7,6 +7,7 @@ from reports import figures
 from reports.document import Block, Document, Figure, Gallery, Grid, Paragraph
 from reports.pages import cells
 from reports.pages.methods import short_document
+from reports.pages.tables import Rows, by_rows
 from reports.records.testing import ComparisonPart, ComparisonRecord, VerificationRecord
 from reports.wording import listed
 
@@ -18,20 +19,12 @@ def verification_document(record: VerificationRecord) -> Document:
         return short_document(
             title, "A search over finite chains", [Paragraph(words, lead=True)], [], record
         )
-    row = [
-        cells.verdict(found.verdict),
-        cells.number(found.worst_threshold),
-        cells.number(None) if found.slack is None else cells.lower(found.slack),
-        cells.upper(found.resolution),
-        cells.text(found.basis),
-    ]
+    slack, resolution = cells.lower_if_known(found.slack), cells.upper(found.resolution)
+    row = (found.verdict, found.worst_threshold, slack, resolution, found.basis)
     header = ["Verdict", "Worst threshold", "Slack", "Resolved down to", "Basis"]
     caption = "The slack is the claim's radius over the truth's; below 1, the claim is false."
-    answer: list[Block] = [
-        Paragraph(found.reason, lead=True),
-        Grid("verdict", caption, header, [row]),
-    ]
-    answer += map(Paragraph, record.notes)
+    table = by_rows("verdict", caption, header, [row])
+    answer: list[Block] = [Paragraph(found.reason, lead=True), table, *map(Paragraph, record.notes)]
     draw = partial(figures.plot_verification, record)
     detail = Gallery([Figure("truth", "A true claim stays above the tail everywhere.", draw)])
     truth = _truth(found.n_paths)
@@ -57,18 +50,17 @@ def comparison_document(record: ComparisonRecord) -> Document:
 
 
 def _slack(found: ComparisonPart) -> Grid:
-    rows = [
-        [cells.text(bound.name), cells.verdict(bound.verdict), *map(cells.ratio, bound.slack)]
-        for bound in found.bounds
+    rows: Rows = [
+        (bound.name, bound.verdict, *map(cells.ratio, bound.slack)) for bound in found.bounds
     ]
     caption = "The slack: each bound's radius over the true radius. Below 1, the bound is false."
-    return Grid("comparison", caption, ["Bound", "Verdict", *_places(found)], rows)
+    return by_rows("comparison", caption, ["Bound", "Verdict", *_places(found)], rows)
 
 
 def _radii(found: ComparisonPart) -> Grid:
-    rows = [[cells.text("the truth"), *map(cells.number, found.truth)]]
-    rows += [[cells.text(bound.name), *map(cells.upper, bound.radii)] for bound in found.bounds]
-    return Grid("radii", "The radius of the mean.", ["Bound", *_places(found)], rows)
+    rows: Rows = [["the truth", *found.truth]]
+    rows += [[bound.name, *map(cells.upper, bound.radii)] for bound in found.bounds]
+    return by_rows("radii", "The radius of the mean.", ["Bound", *_places(found)], rows)
 
 
 def _places(found: ComparisonPart) -> list[str]:

@@ -57,6 +57,17 @@ class NextForecast(Part, frozen=True, kw_only=True):
     n_checked: int
     in_file_units: list[float | None]
 
+    @property
+    def is_transformed(self) -> bool:
+        return self.in_file_units[0] is None
+
+    @property
+    def forecast_and_ends(self) -> list[float | None]:
+        """In the file's units, unless the transform cannot be undone."""
+        return (
+            [self.forecast, self.lower, self.upper] if self.is_transformed else self.in_file_units
+        )
+
 
 class ForecastPart(Part, frozen=True, kw_only=True):
     name: str

@@ -120,6 +120,10 @@ class SeriesPart(Part, frozen=True, kw_only=True):
         return self.stationarity.verdict, self.mixing.verdict, self.tail.verdict
 
     @property
+    def is_heavy(self) -> bool:
+        return self.tail.verdict is Verdict.VIOLATED
+
+    @property
     def trouble(self) -> tuple[bool, int, int, float]:
         """A key that orders by the checks that fail, those left open, and then β at lag 1."""
         counts = self.verdicts.count(Verdict.VIOLATED), self.verdicts.count(Verdict.INCONCLUSIVE)
