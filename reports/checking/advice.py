@@ -2,15 +2,17 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import tails
-from lasso import Backtest
 from mixing.series import InputError, Verdict
+from reports.checking.forecast import walk_forward
+from reports.checking.run import Run
 from reports.records.check import Advice, CheckRecord
 from reports.records.series import SeriesPart
 from reports.sample import Sample
+from reports.sample.choose import as_list
 from reports.wording import as_flags, counted, flags, listed, quoted
 
 _LEAST_ROWS = 60  # A shorter stretch beside a break would answer nothing.
@@ -20,11 +22,11 @@ _MOST_TRIAL_CELLS = 2_000_000  # In the design of a trial with more lags, which 
 
 @dataclass(frozen=True)
 class Trials:
-    """The sample under other options, and the walk-forward on a sample at some number of lags."""
+    """The sample that was checked, and the means to choose it again under other options."""
 
     sample: Sample
     choose: Callable[..., Sample]
-    walk: Callable[[Sample, int], Backtest] | None
+    run: Run
 
     def sample_with(self, **changes: Any) -> Sample | None:
         try:
@@ -64,12 +66,12 @@ def _on_transform(trials: Trials) -> Advice:
 
 def _on_fit(record: CheckRecord) -> Iterator[Advice]:
     fit = record.lasso
-    box, bound = fit.confidence_set, fit.error_bound
+    found, bound = fit.confidence_set, fit.error_bound
     if fit.converged is False:
         yield _advice("The solver stopped short; a larger `penalty=` converges sooner.")
-    if box and box.verdict is Verdict.VIOLATED:
-        yield _advice("The data refute the sparsity that was given.", sparsity=box.min_sparsity)
-    elif box and bound.prediction is None and record.settings.sparsity is None:
+    if found and found.verdict is Verdict.VIOLATED:
+        yield _advice("The data refute the sparsity that was given.", sparsity=found.min_sparsity)
+    elif found and bound.prediction is None and record.settings.sparsity is None:
         yield _advice("For the distance, use fewer series or lags, or give a known `sparsity=`.")
 
 
@@ -111,7 +113,7 @@ def _on_outliers(record: CheckRecord, series: list[SeriesPart], trials: Trials) 
         key=lambda one: one.tail.moments_at_least or 0,
     )
     excluded = sorted(map(_as_option, driven.tail.drivers), key=lambda row: (len(row), row))
-    trial = trials.sample_with(exclude=[*_as_list(record.options["exclude"]), *excluded])
+    trial = trials.sample_with(exclude=[*as_list(record.options["exclude"]), *excluded])
     if trial is None or driven.name not in trial.frame or trial.overall_stationarity.withholding:
         return
     fit = tails.estimate_tail(trial.frame[driven.name], breaks=trial.breaks, rng=0)
@@ -125,16 +127,16 @@ def _on_lags(record: CheckRecord, trials: Trials) -> Iterator[Advice]:
     conditions, forecast = record.lasso.conditions, record.forecast
     if not (forecast and conditions and conditions.residuals and conditions.residuals.more_lags):
         return
-    n_lags = max(1, 2 * int(record.settings.n_lags))
-    if trials.walk is None or trials.sample.frame.size * n_lags > _MOST_TRIAL_CELLS:
+    n_lags = max(1, 2 * trials.run.n_lags)
+    if trials.run.model is not None or trials.sample.frame.size * n_lags > _MOST_TRIAL_CELLS:
         yield _advice("The past still predicts the fit's errors, so more lags may help.")
         return
-    trial = trials.sample_with(n_lags=n_lags)
+    run = replace(trials.run, n_lags=n_lags, progress=None)
     try:
-        gain = None if trial is None else trials.walk(trial, n_lags).against["mean"].gain
+        gain = walk_forward(trials.choose(n_lags=n_lags), run).against["mean"].gain
     except InputError:
         return
-    if gain is not None and gain > (forecast.against["mean"].gain or 0) + _LEAST_GAIN:
+    if gain > (forecast.against["mean"].gain or 0) + _LEAST_GAIN:
         yield _advice(
             "The past still predicts the errors; more lags forecast better.", n_lags=n_lags
         )
@@ -158,7 +160,3 @@ def _on_assumptions(record: CheckRecord) -> Iterator[Advice]:
 def _as_option(row: str) -> str:
     """Spell a row's label as the options that choose rows take it."""
     return row.removeprefix("row ")
-
-
-def _as_list(given: str | list[str] | None) -> list[str]:
-    return given if isinstance(given, list) else [given] if given else []

@@ -51,11 +51,11 @@ def estimate_all(sample: Sample, run: Run) -> Estimates:
         functools.partial(_estimate, breaks=sample.breaks),
         [sample.frame[name].to_numpy() for name in names],
         rng=run.seed,
-        **run.shared("Estimating mixing and tails"),
+        n_jobs=run.n_jobs,
+        progress=run.stage("Estimating mixing and tails"),
     )
     betas, decays, tail_fits = zip(*results, strict=True)
-    joint, stationarity = _joint_beta(sample, names, run), sample.overall_stationarity
-    judged = mixing.judge_mixing(decays, names, joint=joint, stationarity=stationarity)
+    findings, decays, joint = _judge(names, decays, tail_fits, sample, run)
     series = [
         SeriesPart(
             name=name,
@@ -65,42 +65,34 @@ def estimate_all(sample: Sample, run: Run) -> Estimates:
             tail=_tail_part(tail, index),
         )
         for name, found, beta, decay, tail in zip(
-            names, sample.stationarity, betas, judged.series, tail_fits, strict=True
+            names, sample.stationarity, betas, decays, tail_fits, strict=True
         )
     ]
-    return Estimates(
-        series,
-        dict(zip(names, judged.series, strict=True)),
-        dict(zip(names, tail_fits, strict=True)),
-        joint,
-        _findings(names, stationarity, judged, tail_fits, index),
-    )
+    decay_of, tail_of = (dict(zip(names, fits, strict=True)) for fits in (decays, tail_fits))
+    return Estimates(series, decay_of, tail_of, joint, findings)
 
 
 def findings_on(names: list[str], sample: Sample, estimates: Estimates, run: Run) -> Findings:
     """Judge some of the series together."""
     if len(names) == len(estimates.series):
         return estimates.findings
-    stationarity = sample.stationarity_of(names)
-    judged = mixing.judge_mixing(
-        [estimates.decay[name] for name in names],
-        names,
-        joint=_joint_beta(sample, names, run),
-        stationarity=stationarity,
-    )
-    tail_fits = [estimates.tail[name] for name in names]
-    return _findings(names, stationarity, judged, tail_fits, sample.frame.index)
+    decays = [estimates.decay[name] for name in names]
+    return _judge(names, decays, [estimates.tail[name] for name in names], sample, run)[0]
 
 
 def tail_bounds(sample: Sample, estimates: Estimates, run: Run) -> list[TailBoundsPart]:
     run.stage("Bounding the means")
-    steady = [one for one in estimates.series if one.stationarity.verdict != Verdict.VIOLATED]
-    ranked = [one.name for one in sorted(steady, key=lambda one: one.trouble, reverse=True)]
+    usable = [one for one in estimates.series if one.stationarity.verdict != Verdict.VIOLATED]
+    ranked = [one.name for one in sorted(usable, key=lambda one: one.severity, reverse=True)]
     parts = []
     for name in dict.fromkeys(ranked[:1] + ranked[-1:] + ranked[1 : _N_ASSESSED - 1]):
-        known: dict[str, Any] = {"tail": estimates.tail[name], "decay": estimates.decay[name]}
         result = concentration.assess(
-            sample.frame[name], **known, breaks=sample.breaks, **run.chance
+            sample.frame[name],
+            tail=estimates.tail[name],
+            decay=estimates.decay[name],
+            breaks=sample.breaks,
+            failure_prob=run.failure_prob,
+            rng=run.seed,
         )
         bounds = [
             BoundPart.of(curve, name="best" if key == "explicit" else key)
@@ -117,40 +109,34 @@ def _estimate(
     return beta, mixing.fit_decay(beta), tails.estimate_tail(values, breaks=breaks, rng=rng)
 
 
-def _joint_beta(sample: Sample, names: list[str], run: Run) -> mixing.JointBetaEstimate | None:
-    if len(names) == 1 or len(sample.frame) < MIN_JOINT_OBS:
-        return None
-    run.stage("Looking for joint dependence")
-    return mixing.estimate_joint_beta(sample.frame[names], breaks=sample.breaks, rng=run.seed)
-
-
-def _findings(
+def _judge(
     names: list[str],
-    stationarity: mixing.TableStationarity,
-    judged: mixing.TableMixing,
+    decays: Sequence[mixing.DecayFit],
     tail_fits: Sequence[tails.TailFit],
-    index: Any,
-) -> Findings:
+    sample: Sample,
+    run: Run,
+) -> tuple[Findings, tuple[mixing.DecayFit, ...], mixing.JointBetaEstimate | None]:
+    """Give the verdicts on these series together, their decays as judged, and the joint β."""
+    stationarity, joint = sample.stationarity_of(names), None
+    if len(names) > 1 and len(sample.frame) >= MIN_JOINT_OBS:
+        run.stage("Looking for joint dependence")
+        joint = mixing.estimate_joint_beta(sample.frame[names], breaks=sample.breaks, rng=run.seed)
+    judged = mixing.judge_mixing(decays, names, joint=joint, stationarity=stationarity)
     found = stationarity.joint_break
-    joint_break = found and JointBreakPart.of(found, at=_label(index, found.row))
-    return Findings.of(
+    joint_break = found and JointBreakPart.of(found, at=_label(sample.frame.index, found.row))
+    findings = Findings.of(
         series=names,
         stationarity=StationarityFinding.of(stationarity, joint_break=joint_break),
         mixing=judged,
         tail=tails.judge_tails(tail_fits, names),
     )
+    return findings, judged.series, joint
 
 
 def _mixing_part(estimate: mixing.BetaEstimate, decay: mixing.DecayFit) -> MixingPart:
+    best_fit, envelope = decay.best_fit.beta(estimate.lags), decay.model.beta(estimate.lags)
     return MixingPart.of(
-        decay,
-        lags=estimate.lags,
-        beta=estimate.beta,
-        lower=estimate.lower,
-        noise_floor=estimate.noise_floor,
-        best_fit=decay.best_fit.beta(estimate.lags),
-        envelope=decay.model.beta(estimate.lags),
-        model=decay.model.claim,
+        decay, estimate, best_fit=best_fit, envelope=envelope, model=decay.model.claim
     )
 
 
@@ -159,9 +145,8 @@ def _tail_part(fit: tails.TailFit, index: Any) -> TailPart:
     levels = np.geomspace(_NEAREST, max(fit.claimed_level, *found.curve_levels), _N_LEVELS)
     return TailPart.of(
         fit,
-        clustering=found.clustering,
+        found,
         drivers=[_label(index, row) for row in found.drivers],
-        verdict_without_drivers=found.verdict_without_drivers,
         observed=Survival.of(levels=found.curve_levels, survival=found.curve_survival),
         curves=TailCurves.of(
             levels=levels,

@@ -1,12 +1,13 @@
 """How far is the fit from the best linear predictor? Fit the whole sample, and bound the error."""
 
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 import lasso
 from lasso.theory.observed.bound import FAULTS
-from mixing.series import FloatArray, Verdict
+from mixing.series import Basis, FloatArray, Verdict
 from reports.checking.assumptions import Estimates
 from reports.checking.run import Run
 from reports.records.fit import (
@@ -19,62 +20,52 @@ from reports.records.fit import (
     HeadlineBound,
     MasterPart,
     ResponsePart,
+    TheoremPart,
     TheoryRowPart,
-    no_bounds,
 )
 from reports.sample import Sample
 from reports.wording import listed
 
-_MOST_UNSTEADY = 12  # Names in the sentence that withholds the bounds; the record marks them all.
+_MOST_NAMED = 12  # In the sentence that withholds the bounds; the record marks them all.
+_NULLS = SimpleNamespace(**dict.fromkeys(FitPart.__struct_fields__))  # For what a model lacks.
 
 
-def fit_part(
-    sample: Sample,
-    estimates: Estimates,
-    run: Run,
-    *,
-    n_lags: int,
-    model: Any,
-    penalty: float | str | None,
-    sparsity: int | None,
-    truth: FloatArray | None,
-) -> FitPart:
+def fit_part(sample: Sample, estimates: Estimates, run: Run, truth: FloatArray | None) -> FitPart:
     """``truth`` is the best predictor of the standardised series, where it is known."""
-    design = lasso.Regression.lagged(
-        sample.frame, n_lags, targets=sample.targets, exog=sample.exog, breaks=sample.breaks
-    )
+    design = lasso.Regression.lagged(sample.frame, run.n_lags, **sample.design)
     choice = lasso.fit_model(
         design,
-        model=model,
-        penalty=penalty,
+        model=run.model,
+        penalty=run.penalty,
         scales=sample.scales,
-        **run.chance,
-        **run.shared("Fitting"),
+        **run.keywords("Fitting"),
     )
-    fit, unsteady = choice.fit, sample.overall_stationarity.withholding
+    fit, nonstationary = choice.fit, sample.overall_stationarity.withholding
     if fit is None:
-        bounds = no_bounds("The model is not linear, so it has no coefficients to compare.")
-    elif unsteady:
-        bounds = no_bounds(
+        bounds = _no_bounds("The model is not linear, so it has no coefficients to compare.")
+    elif nonstationary:
+        bounds = _no_bounds(
             "The bounds are withheld because a unit root, a trend or a fixed season is in "
-            f"{listed(unsteady, _MOST_UNSTEADY)}; use --transform auto."
+            f"{listed(nonstationary, _MOST_NAMED)}; use --transform auto."
         )
     else:
-        bounds = _bounds(design, fit, estimates, n_lags, sparsity, run)
+        bounds = _bounds(design, fit, estimates, run)
+    if fit is not None and truth is not None:
+        bounds["true_error"] = lasso.true_errors(design, None, fit, truth)
     return FitPart.of(
-        **_coefficients(design, fit),
-        **_penalty(fit),
+        fit,
+        _NULLS,
         **bounds,
+        solver_residual=getattr(fit, "residual", None),
+        fit_size=_size(design, fit),
+        coefficients=_coefficients(fit),
         model=choice.name,
         penalty_method=choice.method,
         penalty_reason=choice.reason,
         path=choice.path,
         features=design.feature_labels,
         targets=design.target_labels,
-        withheld=bool(unsteady),
-        true_error=None
-        if fit is None or truth is None
-        else lasso.true_errors(design, None, fit, truth),
+        withheld=bool(nonstationary),
     )
 
 
@@ -87,45 +78,38 @@ def used_series(sample: Sample, fit: FitPart) -> list[str]:
     return [name for name in sample.frame if name in used]
 
 
-def _coefficients(design: lasso.Regression, fit: lasso.LinearFit | None) -> dict[str, Any]:
+def _size(design: lasso.Regression, fit: lasso.LinearFit | None) -> Distance:
     if fit is None:
-        size = Distance(frobenius=None, prediction=None)
-        empty = CoefficientsPart(feature=[], target=[], value=[])
-        return {"n_nonzero": None, "fit_size": size, "coefficients": empty}
+        return Distance(frobenius=None, prediction=None)
+    share = fit.prediction_size / (design.target_variances.sum() or 1.0)
+    return Distance.of(frobenius=fit.frobenius_size, prediction=fit.prediction_size, share=share)
+
+
+def _coefficients(fit: lasso.LinearFit | None) -> CoefficientsPart:
+    if fit is None:
+        return CoefficientsPart(feature=[], target=[], value=[])
     rows, columns = support = np.nonzero(fit.coef)
     weights = getattr(fit, "weights", None)
+    weight = None if weights is None else weights[support]
+    return CoefficientsPart.of(feature=rows, target=columns, value=fit.coef[support], weight=weight)
+
+
+def _no_bounds(reason: str) -> dict[str, Any]:
+    nothing: dict[str, Any] = {"frobenius": None, "prediction": None}
+    nothing |= {"verdict": Verdict.INCONCLUSIVE, "reason": reason, "basis": Basis.ESTIMATED}
+    published = TheoremPart(**nothing, hypotheses=[])
     return {
-        "n_nonzero": fit.n_nonzero,
-        "fit_size": Distance.of(
-            frobenius=fit.frobenius_size,
-            prediction=fit.prediction_size,
-            share=fit.prediction_size / (design.target_variances.sum() or 1.0),
-        ),
-        "coefficients": CoefficientsPart.of(
-            feature=rows,
-            target=columns,
-            value=fit.coef[support],
-            weight=None if weights is None else weights[support],
-        ),
+        "error_bound": HeadlineBound(**nothing, method="none", collinear=[], estimate=None),
+        "responses": [],
+        "master_bound": MasterPart(**nothing, hypotheses=[], published=published, table=[]),
     }
 
 
-def _penalty(fit: lasso.LinearFit | None) -> dict[str, Any]:
-    names = {name: name for name in ("penalty", "converged", "clip")}
-    names["solver_residual"] = "residual"
-    return {name: getattr(fit, attribute, None) for name, attribute in names.items()}
-
-
 def _bounds(
-    design: lasso.Regression,
-    fit: lasso.LinearFit,
-    estimates: Estimates,
-    n_lags: int,
-    sparsity: int | None,
-    run: Run,
+    design: lasso.Regression, fit: lasso.LinearFit, estimates: Estimates, run: Run
 ) -> dict[str, Any]:
     found = lasso.fit_error(
-        design, None, fit, sparsity=sparsity, **run.chance, **run.shared("Bounding the fit's error")
+        design, None, fit, sparsity=run.sparsity, **run.keywords("Bounding the fit's error")
     )
     box, support = found.confidence_set, np.nonzero(fit.coef)
     is_stationary = estimates.findings.stationarity.verdict != Verdict.VIOLATED
@@ -133,14 +117,13 @@ def _bounds(
         design,
         None,
         fit,
-        sparsity=sparsity,
+        sparsity=run.sparsity,
         min_sparsity=box.min_sparsity,
         stationary=is_stationary,
         envelopes=[tail.envelope for tail in estimates.tail.values()],
         decay_models=[decay.model for decay in estimates.decay.values()],
-        n_lags=n_lags,
-        **run.chance,
-        **run.shared("Checking the theory's conditions"),
+        n_lags=run.n_lags,
+        **run.keywords("Checking the theory's conditions"),
     )
     each = found.responses
     responses = zip(each.labels, each.frobenius, each.prediction, each.share, strict=True)
@@ -169,16 +152,7 @@ def _bounds(
 
 def _master_part(theory: lasso.Assessment) -> MasterPart:
     table = [
-        TheoryRowPart.of(
-            row.bound,
-            fault=FAULTS.get(row.bound.fault),
-            sparsity=row.sparsity,
-            curvature=row.curvature,
-            re_tolerance=row.re_tolerance,
-            n_obs_needed=row.n_obs_needed,
-            certified=row.certified,
-        )
-        for row in theory.table
+        TheoryRowPart.of(row, row.bound, fault=FAULTS.get(row.bound.fault)) for row in theory.table
     ]
     certified = FitTheorem.of(theory.certified, fault=FAULTS.get(theory.certified.fault))
     fault = FAULTS.get(theory.master.fault)

@@ -10,19 +10,20 @@ import msgspec
 import numpy as np
 
 import lasso
-from mixing.series import InputError, Seed, check_count, check_failure_prob
+from mixing.series import Seed, check_count, check_failure_prob
 from reports.checking.advice import Trials, advise
 from reports.checking.assumptions import estimate_all, findings_on, tail_bounds
 from reports.checking.data import data_part, open_table, overview_part
 from reports.checking.fit import fit_part, used_series
+from reports.checking.forecast import forecast_part, links_part
 from reports.checking.run import Run, StageProgress
 from reports.examples import best_predictor
 from reports.records.check import Assumptions, CheckRecord
-from reports.records.forecast import ForecastPart, LinksPart
 from reports.report import Report
-from reports.sample import Sample, choose_sample
+from reports.sample import choose_sample
 from reports.sample.choose import Names
-from reports.sample.timeline import label_text
+
+_RECORDED = ("horizon", "window", "penalty", "sparsity", "failure_prob", "seed")
 
 
 def check(
@@ -93,27 +94,33 @@ def check(
     >>> record["forecast"]["against"]["mean"]["gain"] > 0
     True
     """
-    run = Run(_whole_seed(rng), check_failure_prob(failure_prob), n_jobs, progress)
-    sparsity = None if sparsity is None else check_count("sparsity", sparsity)
     n_lags = lasso.model_lags(model, n_lags)
-    n_lags = 1 if n_lags is None else check_count("n_lags", n_lags, minimum=0)
-    choices: dict[str, Any] = {"n_lags": n_lags, "columns": columns, "exog": exog, "start": start}
-    choices |= {"end": end, "exclude": exclude, "transform": transform, "period": period}
-    fitting: dict[str, Any] = {"model": model, "penalty": penalty}
-    walking: dict[str, Any] = {"horizon": horizon, "window": window}
+    run = Run(
+        seed=_whole_seed(rng),
+        failure_prob=check_failure_prob(failure_prob),
+        sparsity=None if sparsity is None else check_count("sparsity", sparsity),
+        n_lags=1 if n_lags is None else check_count("n_lags", n_lags, minimum=0),
+        model=model,
+        penalty=penalty,
+        horizon=horizon,
+        window=window,
+        n_jobs=n_jobs,
+        progress=progress,
+    )
+    choices: dict[str, Any] = {"n_lags": run.n_lags, "columns": columns, "exog": exog}
+    choices |= {"start": start, "end": end, "exclude": exclude}
+    choices |= {"transform": transform, "period": period}
 
     run.stage("Reading")
     table, source, word = open_table(data, example, reading)
     choose = functools.partial(choose_sample, table, targets=target, **choices, n_jobs=n_jobs)
     sample = choose(progress=run.stage("Testing stationarity"))
-    walk = functools.partial(_walk_forward, **fitting, **walking, **run.chance, n_jobs=n_jobs)
-    forecast = _forecast_part(walk(sample, n_lags, progress=run.stage("Forecasting")), sample)
+    forecast = forecast_part(sample, run)
     estimates = estimate_all(sample, run)
-    truth = best_predictor(example, sample, n_lags)
-    fit = fit_part(sample, estimates, run, n_lags=n_lags, **fitting, sparsity=sparsity, truth=truth)
+    fit = fit_part(sample, estimates, run, truth=best_predictor(example, sample, run.n_lags))
 
-    options = {"target": target, **choices, **reading, **walking, "penalty": penalty}
-    options |= {"sparsity": sparsity, "failure_prob": run.failure_prob, "seed": run.seed}
+    options = {"target": target, **choices, **reading}
+    options |= {name: getattr(run, name) for name in _RECORDED}
     whole = estimates.findings
     record = CheckRecord.made_by(
         ["check", word],
@@ -122,7 +129,7 @@ def check(
         overview=overview_part(sample),
         forecast=forecast,
         lasso=fit,
-        links=_links_part(sample, n_lags, run),
+        links=links_part(sample, run),
         assumptions=Assumptions(
             stationarity=whole.stationarity.verdict,
             mixing=whole.mixing.verdict,
@@ -134,7 +141,7 @@ def check(
         tail_bounds=tail_bounds(sample, estimates, run),
     )
     run.stage("Trying the advice")
-    advice = advise(record, Trials(sample, choose, walk if model is None else None))
+    advice = advise(record, Trials(sample, choose, run))
     path = Path(data) if isinstance(data, str | os.PathLike) else None
     return Report(msgspec.structs.replace(record, advice=advice), source=path)
 
@@ -143,41 +150,3 @@ def _whole_seed(rng: Seed) -> int:
     if isinstance(rng, int | np.integer):
         return check_count("seed", rng, minimum=0)
     return int(np.random.default_rng(rng).integers(2**32))
-
-
-def _walk_forward(sample: Sample, n_lags: int, /, **options: Any) -> lasso.Backtest:
-    return lasso.backtest(
-        sample.unscaled,
-        n_lags,
-        targets=sample.targets,
-        exog=sample.exog,
-        breaks=sample.breaks,
-        seasons=sample.seasons,
-        ticks=sample.ticks,
-        hindsight=sample.hindsight,
-        **options,
-    )
-
-
-def _forecast_part(run: lasso.Backtest, sample: Sample) -> ForecastPart:
-    def in_file_units(name: str, value: float) -> float | None:
-        return sample.in_file_units(name, value, run.horizon)
-
-    return ForecastPart.of_run(run, label_text, in_file_units, sample.hindsight)
-
-
-def _links_part(sample: Sample, n_lags: int, run: Run) -> LinksPart | None:
-    if n_lags == 0 or sample.frame.shape[1] == 1:
-        return None
-    try:
-        links = lasso.granger(
-            sample.frame,
-            n_lags,
-            targets=sample.targets,
-            exog=sample.exog,
-            breaks=sample.breaks,
-            **run.shared("Testing the links"),
-        )
-    except InputError:  # The extra lags of a persistent series leave too few rows.
-        return None
-    return LinksPart.of_links(links)

@@ -1,4 +1,4 @@
-"""The settings that every stage of a check shares."""
+"""The settings that the stages of a check share."""
 
 import functools
 from collections.abc import Callable
@@ -10,10 +10,18 @@ from mixing.series import Progress
 StageProgress: TypeAlias = Callable[[str, int, int], None]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Run:
+    """See `reports.check`."""
+
     seed: int
     failure_prob: float
+    sparsity: int | None
+    n_lags: int
+    model: Any
+    penalty: float | str | None
+    horizon: int
+    window: int | None
     n_jobs: int
     progress: StageProgress | None
 
@@ -24,10 +32,7 @@ class Run:
         self.progress(name, 0, 0)
         return functools.partial(self.progress, name)
 
-    def shared(self, name: str) -> dict[str, Any]:
-        """Announce a stage, and return the keywords that spread it over the workers."""
-        return {"n_jobs": self.n_jobs, "progress": self.stage(name)}
-
-    @property
-    def chance(self) -> dict[str, Any]:
-        return {"failure_prob": self.failure_prob, "rng": self.seed}
+    def keywords(self, stage: str) -> dict[str, Any]:
+        """Announce a stage, and return the keywords that the long steps of `lasso` all take."""
+        workers = {"n_jobs": self.n_jobs, "progress": self.stage(stage)}
+        return {"failure_prob": self.failure_prob, "rng": self.seed, **workers}

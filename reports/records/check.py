@@ -71,6 +71,6 @@ class CheckRecord(BaseRecord, frozen=True, kw_only=True, tag="check"):
         used = set(self.findings.series) if self.findings else targets
         return sorted(
             self.series,
-            key=lambda one: (one.name in targets, one.name in used, one.trouble),
+            key=lambda one: (one.name in targets, one.name in used, one.severity),
             reverse=True,
         )

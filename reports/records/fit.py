@@ -1,6 +1,6 @@
 """The part of a check's record that describes the fit and its distance from the best predictor."""
 
-from mixing.series import Basis, Verdict
+from mixing.series import Verdict
 from reports.records.parts import Bound, Errors, Finding, Interval, Part, Size
 
 
@@ -178,18 +178,3 @@ class FitPart(Part, frozen=True, kw_only=True):
     model: str | None = None
     clip: float | None = None
     true_error: Distance | None = None
-
-
-def no_bounds(reason: str) -> dict[str, object]:
-    """Return the fields of a `FitPart` that has no bound of any kind."""
-    nothing: dict[str, object] = {"frobenius": None, "prediction": None}
-    nothing |= {"verdict": Verdict.INCONCLUSIVE, "reason": reason, "basis": Basis.ESTIMATED}
-    return {
-        "error_bound": HeadlineBound.of(**nothing, method="none", collinear=[], estimate=None),
-        "responses": [],
-        "confidence_set": None,
-        "master_bound": MasterPart.of(
-            **nothing, hypotheses=[], published=TheoremPart.of(**nothing, hypotheses=[]), table=[]
-        ),
-        "conditions": None,
-    }

@@ -1,17 +1,7 @@
 """The parts of a check's record on the walk-forward forecasts and on the links."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Self
-
-import numpy as np
-
 from mixing.series import Basis, Verdict
 from reports.records.parts import Bound, Part
-
-if TYPE_CHECKING:
-    from lasso import Backtest, Links
-
-_MOST_POINTS = 400  # On a curve of the cumulative gain.
 
 
 class Share(Part, frozen=True, kw_only=True):
@@ -83,33 +73,6 @@ class ForecastPart(Part, frozen=True, kw_only=True):
     next: list[NextForecast]
     next_reason: str
 
-    @classmethod
-    def of_run(
-        cls,
-        run: "Backtest",
-        time_text: Callable[[Any], str],
-        in_file_units: Callable[[str, float], float | None],
-        hindsight: str,
-    ) -> Self:
-        kept = np.unique(np.linspace(0, run.n_forecasts - 1, _MOST_POINTS).round().astype(int))
-        against = {
-            name: GainPart.of(
-                gain, targets=_rows(gain.targets), cumulative=gain.cumulative.to_numpy()[kept]
-            )
-            for name, gain in run.against.items()
-        }
-        following = [
-            NextForecast.of(
-                row,
-                in_file_units=[
-                    in_file_units(row.name, value) for value in (row.forecast, row.lower, row.upper)
-                ],
-            )
-            for row in ([] if run.next is None else _rows(run.next))
-        ]
-        times = map(time_text, run.forecasts.index[kept])
-        return cls.of(run, times=times, against=against, next=following, hindsight=hindsight)
-
 
 class TestsPart(Part, frozen=True, kw_only=True):
     """Each list runs over the tests, strongest first; cause and effect are series' names."""
@@ -135,13 +98,3 @@ class LinksPart(Part, frozen=True, kw_only=True):
     withheld_causes: dict[str, str]
     withheld_effects: dict[str, str]
     tests: TestsPart
-
-    @classmethod
-    def of_links(cls, links: "Links") -> Self:
-        columns = {str(name): column.to_numpy() for name, column in links.table().items()}
-        tests = TestsPart.of(**{name: columns[name] for name in TestsPart.__struct_fields__})
-        return cls.of(links, tests=tests)
-
-
-def _rows(frame: Any) -> list[Any]:
-    return list(frame.rename_axis("name").reset_index().itertuples(index=False))

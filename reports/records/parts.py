@@ -32,15 +32,15 @@ class Part(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     # A field that version 1 lacks has the default None, which a migrated record takes.
 
     @classmethod
-    def of(cls, result: Any = None, /, **given: Any) -> Self:
-        """Copy each field that is not ``given`` from the result's attribute of the same name.
+    def of(cls, *results: Any, **given: Any) -> Self:
+        """Copy each field that is not ``given`` from the first result that has such an attribute.
 
         Nested parts are copied in the same way. An infinite number becomes None.
         """
         values = {
-            name: _copy(given.pop(name) if name in given else getattr(result, name), kind)
+            name: _copy(given.pop(name) if name in given else _attribute(results, name), kind)
             for name, kind in _field_types(cls).items()
-            if name in given or result is not None
+            if name in given or results
         }
         return cls(**values, **given)
 
@@ -95,6 +95,10 @@ def _field_types(part: type[Part]) -> dict[str, inspect.Type]:
     described = inspect.type_info(part)
     assert isinstance(described, inspect.StructType)
     return {field.name: field.type for field in described.fields}
+
+
+def _attribute(results: tuple[Any, ...], name: str) -> Any:
+    return getattr(next((one for one in results[:-1] if hasattr(one, name)), results[-1]), name)
 
 
 def _copy(value: Any, kind: inspect.Type) -> Any:

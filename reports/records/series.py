@@ -124,7 +124,7 @@ class SeriesPart(Part, frozen=True, kw_only=True):
         return self.tail.verdict is Verdict.VIOLATED
 
     @property
-    def trouble(self) -> tuple[bool, int, int, float]:
+    def severity(self) -> tuple[bool, int, int, float]:
         """A key that orders by the checks that fail, those left open, and then β at lag 1."""
         counts = self.verdicts.count(Verdict.VIOLATED), self.verdicts.count(Verdict.INCONCLUSIVE)
         return self.stationarity.withholds_bounds, *counts, self.mixing.beta[0]

@@ -72,7 +72,7 @@ def choose_sample(
     """
     n_lags = check_count("n_lags", n_lags, minimum=0)
     names, target_names, exog_names = _select(table, n_lags, columns, targets, exog)
-    recipe = Recipe(_text(start), _text(end), _as_list(exclude))
+    recipe = Recipe(_text(start), _text(end), as_list(exclude))
     observed = observed_timeline(table)
     chosen = recipe.choose_rows(table, observed)
     is_narrowed = len(chosen.rows) < len(observed.rows)
@@ -122,7 +122,7 @@ def _text(moment: object) -> str | None:
     return None if moment is None else str(moment).removesuffix(" 00:00:00")
 
 
-def _as_list(given: Any) -> list[str]:
+def as_list(given: Any) -> list[str]:
     if given is None:
         return []
     return [str(given)] if isinstance(given, str | int) else [str(item) for item in given]
@@ -134,7 +134,7 @@ def _select(
     """Give the series in play, in the table's order, then the targets and the predictors."""
     names = list(table.frame.columns)
     chosen, target_names, exog_names = (
-        list(dict.fromkeys(find_columns(_as_list(given), names, option)))
+        list(dict.fromkeys(find_columns(as_list(given), names, option)))
         for given, option in [(columns, "`columns=`"), (targets, "`targets=`"), (exog, "`exog=`")]
     )
     if both := set(target_names) & set(exog_names):

@@ -68,6 +68,11 @@ class Sample:
         return self._kept.breaks
 
     @property
+    def design(self) -> dict[str, Any]:
+        """The keywords with which `lasso` makes a lagged design of the sample."""
+        return {"targets": self.targets, "exog": self.exog, "breaks": self.breaks}
+
+    @property
     def period(self) -> int | None:
         """The number of rows in a season's cycle."""
         return self._kept.period
