@@ -6,8 +6,9 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from mixing.series import InputError, cluster
 from reports.command.progress import show_progress
@@ -16,19 +17,18 @@ from reports.report import Report, load
 from reports.saving import check_destination
 from reports.wording import as_flags
 
-Options: TypeAlias = dict[str, Any]
-
 _WIDEST = 110  # Longer lines are hard to read, however wide the terminal is.
 
 
-def run(options: Options) -> int:
+def run(options: dict[str, Any]) -> int:
     action, as_json = options.pop("action"), options.pop("json")
     if action == "inspect":
         return _inspect(options, as_json)
     source = Path(os.path.expanduser(options["data"])) if options.get("data") else None
     full, force = options.pop("full"), options.pop("force")
     destinations = [check_destination(path, source, force=force) for path in options.pop("output")]
-    report, has_finding = _ACTIONS[action](options)
+    is_strict = options.pop("strict", False)
+    report = _report(action, options)
     for destination in destinations:
         report.save(destination, full=full, force=force)
     if as_json:
@@ -38,31 +38,47 @@ def run(options: Options) -> int:
     with suppress(OSError):
         for destination in destinations:
             print(f"Saved {destination}", file=sys.stderr)
-    return int(has_finding)
+    return int(is_strict and report.is_violated)
 
 
-def _check(options: Options) -> tuple[Report, bool]:
-    from reports.checking.pipeline import check
+def _report(action: str, options: dict[str, Any]) -> Report:
+    """Each command imports only what it needs, so that the calculator starts quickly."""
+    match action:
+        case "check":
+            from reports.checking.pipeline import check
 
-    is_strict, seed = options.pop("strict"), options.pop("seed")
-    with _workers(options) as n_jobs, show_progress() as progress:
-        report = check(**options, rng=seed, n_jobs=n_jobs, progress=progress)
-    return report, is_strict and report.is_violated
+            seed = options.pop("seed")
+            with _workers(options) as n_jobs, show_progress() as progress:
+                return check(**options, rng=seed, n_jobs=n_jobs, progress=progress)
+        case "mean":
+            from reports.checking.means import mean_intervals
+
+            with _workers(options) as n_jobs:
+                return Report(mean_intervals(options, n_jobs))
+        case "bound mean" | "bound lasso":
+            from reports.command.calculator import bound_lasso, bound_mean
+
+            return Report(bound_mean(options) if action == "bound mean" else bound_lasso(options))
+        case "verify":
+            from reports.command.verify import verify
+
+            with _workers(options) as n_jobs, show_progress() as progress:
+                return Report(verify(options, n_jobs, partial(progress, "Simulating")))
+        case "compare":
+            from reports.command.verify import compare
+
+            with _workers(options) as n_jobs:
+                return Report(compare(options, n_jobs))
+    return load(options["data"])
 
 
-def _means(options: Options) -> tuple[Report, bool]:
-    from reports.checking.means import mean_intervals
-
-    with _workers(options) as n_jobs:
-        return Report(mean_intervals(options, n_jobs)), False
-
-
-def _inspect(options: Options, as_json: bool) -> int:
+def _inspect(options: dict[str, Any], as_json: bool) -> int:
     from reports.pages.inspection import inspection_document
     from reports.reading import read
 
     table = read(options.pop("data"), **options)
-    found = table.describe() | {"notes": list(map(as_flags, table.notes))}
+    found = table.describe()
+    found["notes"] = list(map(as_flags, table.notes))
     if as_json:
         print(json.dumps(found, allow_nan=False))
     else:
@@ -70,40 +86,8 @@ def _inspect(options: Options, as_json: bool) -> int:
     return 0
 
 
-def _bound_mean(options: Options) -> tuple[Report, bool]:
-    from reports.command.calculator import bound_mean
-
-    return Report(bound_mean(options)), False
-
-
-def _bound_lasso(options: Options) -> tuple[Report, bool]:
-    from reports.command.calculator import bound_lasso
-
-    return Report(bound_lasso(options)), False
-
-
-def _verify(options: Options) -> tuple[Report, bool]:
-    from reports.command.verify import verify
-
-    with _workers(options) as n_jobs, show_progress() as progress:
-        report = Report(verify(options, n_jobs, lambda *steps: progress("Simulating", *steps)))
-    return report, report.is_violated
-
-
-def _compare(options: Options) -> tuple[Report, bool]:
-    from reports.command.verify import compare
-
-    with _workers(options) as n_jobs:
-        report = Report(compare(options, n_jobs))
-    return report, report.is_violated
-
-
-def _render(options: Options) -> tuple[Report, bool]:
-    return load(options["data"]), False
-
-
 @contextmanager
-def _workers(options: Options) -> Iterator[int]:
+def _workers(options: dict[str, Any]) -> Iterator[int]:
     """Take out the options that say where to run, which the record must not depend on."""
     n_jobs, address = options.pop("jobs"), options.pop("scheduler")
     if address is not None and n_jobs is not None:
@@ -117,14 +101,3 @@ def _show(document: Document) -> None:
 
     width = min(shutil.get_terminal_size().columns, _WIDEST)
     print(render_text(document, width, colour=sys.stdout.isatty()))
-
-
-_ACTIONS = {
-    "check": _check,
-    "mean": _means,
-    "bound mean": _bound_mean,
-    "bound lasso": _bound_lasso,
-    "verify": _verify,
-    "compare": _compare,
-    "render": _render,
-}

@@ -1,8 +1,7 @@
 """``mixbound bound``: from constants on the command line to a record."""
 
 import math
-from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -21,14 +20,12 @@ from reports.records.calculator import (
     MeanRecord,
 )
 
-Options: TypeAlias = dict[str, Any]
-
 _N_DEVIATIONS = 80
 _CHAIN_OPTIONS = ("irreversible", "burn_in", "start_ratio")
 _NOT_FOR_CHAINS = ("tail_scale", "tail_exponent", "tail_index", "block_variance", "merlevede")
 
 
-def bound_mean(options: Options) -> MeanRecord:
+def bound_mean(options: dict[str, Any]) -> MeanRecord:
     if options["deviation"] is not None:
         check_positive("deviation", options["deviation"])
     is_chain = options["gap"] is not None or options["mixing_time"] is not None
@@ -36,7 +33,7 @@ def bound_mean(options: Options) -> MeanRecord:
     return MeanRecord.made_by(["bound", "mean"], options, mean=part)
 
 
-def bound_lasso(options: Options) -> GuaranteeRecord:
+def bound_lasso(options: dict[str, Any]) -> GuaranteeRecord:
     from lasso import guarantee
 
     if options["tail_scale"] is None:
@@ -46,32 +43,24 @@ def bound_lasso(options: Options) -> GuaranteeRecord:
     return GuaranteeRecord.made_by(["bound", "lasso"], options, guarantee=part)
 
 
-def _mixing_part(options: Options) -> MeanPart:
+def _mixing_part(options: dict[str, Any]) -> MeanPart:
     if any(options[name] not in (None, False) for name in _CHAIN_OPTIONS):
         raise InputError("Only a Markov chain has a start; give --gap or --mixing-time.")
     tail, dependence = _tail(options), _dependence(options)
     known = {name: options[name] for name in ("variance", "block_variance")}
     n_obs, n_coordinates = options["n_obs"], options["n_coordinates"]
+    deviation, failure_prob = options["deviation"], options["failure_prob"]
     best = concentration.max_bound(tail, dependence, n_obs, n_coordinates, **known)
-    n_obs_needed = options["deviation"] and concentration.required_n_obs(
-        tail,
-        dependence,
-        options["deviation"],
-        options["failure_prob"],
-        n_coordinates=n_coordinates,
-        **known,
+    needed = deviation and concentration.required_n_obs(
+        tail, dependence, deviation, failure_prob, n_coordinates=n_coordinates, **known
     )
+    others = _classical(tail, dependence, options, known)
     return _mean_part(
-        best,
-        list(_classical(tail, dependence, options, known).items()),
-        options,
-        tail=repr(tail),
-        dependence=dependence.claim,
-        n_obs_needed=n_obs_needed,
+        best, others, options, tail=repr(tail), dependence=dependence.claim, n_obs_needed=needed
     )
 
 
-def _chain_part(options: Options) -> MeanPart:
+def _chain_part(options: dict[str, Any]) -> MeanPart:
     limit, span = options["limit"], options["span"]
     if limit is None and span is None:
         raise InputError("A chain's bound is for bounded values; give --span.")
@@ -91,7 +80,7 @@ def _chain_part(options: Options) -> MeanPart:
     speed = "gap" if options["gap"] is not None else "mixing_time"
     return _mean_part(
         bound(options["n_obs"]),
-        [],
+        {},
         options,
         tail=f"values that span {span:g}",
         dependence=f"a {'reversible ' * known['reversible']}Markov chain with "
@@ -102,11 +91,11 @@ def _chain_part(options: Options) -> MeanPart:
 
 
 def _mean_part(
-    best: TailBound, others: Sequence[tuple[str, TailBound]], options: Options, **given: Any
+    best: TailBound, others: dict[str, TailBound], options: dict[str, Any], **given: Any
 ) -> MeanPart:
     """Record each named bound's radius, its choices, and its curve."""
     candidates = [("candidate", bound) for bound in getattr(best, "candidates", ())]
-    bounds, deviation = [("best", best), *candidates, *others], options["deviation"]
+    bounds, deviation = [("best", best), *candidates, *others.items()], options["deviation"]
     choices = [bound.explain(options["failure_prob"]) for _, bound in bounds]
     radii = [choice.radius for choice in choices if 0 < choice.radius < math.inf] or [1.0]
     grid = np.geomspace(min(radii) / 4, min(3 * max(radii), 100 * min(radii)), _N_DEVIATIONS)
@@ -124,7 +113,10 @@ def _mean_part(
 
 
 def _classical(
-    tail: tails.Envelope, dependence: mixing.Dependence, options: Options, known: Options
+    tail: tails.Envelope,
+    dependence: mixing.Dependence,
+    options: dict[str, Any],
+    known: dict[str, Any],
 ) -> dict[str, TailBound]:
     n_obs, log_count = options["n_obs"], math.log(options["n_coordinates"])
     given = options["merlevede"] and concentration.MerlevedeConstants(*options["merlevede"])
@@ -148,7 +140,7 @@ def _classical(
     }
 
 
-def _tail(options: Options) -> tails.Envelope:
+def _tail(options: dict[str, Any]) -> tails.Envelope:
     scale, exponent, index = (options[f"tail_{name}"] for name in ("scale", "exponent", "index"))
     limit = options["span"] if options["limit"] is None else options["limit"]
     if limit is not None and scale is None:
@@ -162,12 +154,11 @@ def _tail(options: Options) -> tails.Envelope:
     )
 
 
-def _dependence(options: Options) -> mixing.Dependence:
+def _dependence(options: dict[str, Any]) -> mixing.Dependence:
     if options["independent"]:
         return mixing.Independent()
-    given = (
-        {} if options["mixing_prefactor"] is None else {"prefactor": options["mixing_prefactor"]}
-    )
+    prefactor = options["mixing_prefactor"]
+    given = {} if prefactor is None else {"prefactor": prefactor}
     if options["mixing_power"] is not None:
         return mixing.PolynomialMixing(options["mixing_power"], **given)
     return mixing.GeometricMixing(options["mixing_rate"], options["mixing_exponent"], **given)

@@ -1,15 +1,14 @@
 """What ``mixbound inspect`` shows."""
 
-from typing import Any
-
 from reports.document import Block, Cell, Document, Paragraph
 from reports.pages.tables import by_rows
+from reports.reading.table import Description
 from reports.wording import counted
 
 _MOST_SERIES = 12
 
 
-def inspection_document(source: str, found: dict[str, Any]) -> Document:
+def inspection_document(source: str, found: Description) -> Document:
     span = "undated" if found["first"] is None else f"{found['first']} to {found['last']}"
     subtitle = (
         f"{counted(found['n_rows'], 'row')} × {counted(found['n_series'], 'series')}, {span}; "

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -20,6 +20,19 @@ from reports.reading.sentinels import without_sentinels
 from reports.reading.sources import read_file, read_object
 from reports.reading.storage import STANDARD_INPUT, on_disk
 from reports.wording import counted
+
+
+class Description(TypedDict):
+    """What ``mixbound inspect --json`` prints."""
+
+    n_rows: int
+    n_series: int
+    columns: list[str]
+    first: str | None
+    last: str | None
+    n_missing: int
+    first_values: dict[str, float | None]
+    notes: list[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +65,7 @@ class Table:
         """Each column by name."""
         return arrays_of(self.frame)
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self) -> Description:
         """Give what ``mixbound inspect --json`` prints."""
         index = self.frame.index
         is_dated = isinstance(index, pd.DatetimeIndex)
