@@ -1,4 +1,4 @@
-"""Pieces of the sentences in notes and refusals."""
+"""Pieces of notes and refusals: counts, names, and options spelled as the command's flags."""
 
 import ast
 import difflib

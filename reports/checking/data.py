@@ -19,7 +19,7 @@ _SHORTEST_RUN = 3  # Rows. The record keeps a run's rounded range, and not the r
 
 
 def open_table(data: Any, example: str | None, reading: dict[str, Any]) -> tuple[Table, str, str]:
-    """Return the table, its name in the report, and the word for it on a command line."""
+    """Return the table, its name in the report, and its argument on a command line."""
     if (data is None) == (example is None):
         raise InputError('Give the data or `example="macro"`, but not both.')
     if example is None:

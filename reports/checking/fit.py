@@ -111,14 +111,14 @@ def _bounds(
     found = lasso.fit_error(
         design, None, fit, sparsity=run.sparsity, **run.keywords("Bounding the fit's error")
     )
-    box, support = found.confidence_set, np.nonzero(fit.coef)
+    region, support = found.confidence_set, np.nonzero(fit.coef)
     is_stationary = estimates.findings.stationarity.verdict != Verdict.VIOLATED
     theory = lasso.assess(
         design,
         None,
         fit,
         sparsity=run.sparsity,
-        min_sparsity=box.min_sparsity,
+        min_sparsity=region.min_sparsity,
         stationary=is_stationary,
         envelopes=[tail.envelope for tail in estimates.tail.values()],
         decay_models=[decay.model for decay in estimates.decay.values()],
@@ -139,7 +139,9 @@ def _bounds(
             ResponsePart.of(name=name, frobenius=frobenius, prediction=prediction, share=share)
             for name, frobenius, prediction, share in responses
         ],
-        "confidence_set": ConfidenceSet.of(box, lower=box.lower[support], upper=box.upper[support]),
+        "confidence_set": ConfidenceSet.of(
+            region, lower=region.lower[support], upper=region.upper[support]
+        ),
         "master_bound": _master_part(theory),
         "conditions": Conditions.of(
             theory,

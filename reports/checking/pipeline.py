@@ -112,7 +112,7 @@ def check(
     choices |= {"transform": transform, "period": period}
 
     run.stage("Reading")
-    table, source, word = open_table(data, example, reading)
+    table, source, argument = open_table(data, example, reading)
     choose = functools.partial(choose_sample, table, targets=target, **choices, n_jobs=n_jobs)
     sample = choose(progress=run.stage("Testing stationarity"))
     forecast = forecast_part(sample, run)
@@ -123,7 +123,7 @@ def check(
     options |= {name: getattr(run, name) for name in _RECORDED}
     whole = estimates.findings
     record = CheckRecord.made_by(
-        ["check", word],
+        ["check", argument],
         options,
         data=data_part(table, sample, source),
         overview=overview_part(sample),

@@ -61,8 +61,7 @@ def plot_tail(record: AnyRecord, name: str, *, ax: OptionalAxes = None) -> Axes:
     ax.plot(levels, style.numbers(curves.envelope), label="envelope used", **style.BOUND)
     ax.plot(levels, style.numbers(unused), label=f"{other} fit", **style.ALTERNATIVE)
     ax.set(xlim=(0.9 * levels[0], 1.1 * levels[-1]), ylim=(found.claimed_prob, 1.5))
-    style.log_axis(ax, "x")
-    style.log_axis(ax, "y")
+    style.log_axes(ax, "xy")
     return style.legend(ax, 3)
 
 
@@ -109,6 +108,6 @@ def _series(record: AnyRecord, name: str) -> SeriesPart:
 
 def _lag_axis(ax: Axes, lags: list[int]) -> None:
     if lags[-1] > 30:
-        style.log_axis(ax, "x")
+        style.log_axes(ax, "x")
     else:
         ax.locator_params("x", integer=True)

@@ -80,8 +80,7 @@ def plot_comparison(record: AnyRecord, *, ax: OptionalAxes = None) -> Axes:
         slack, name = style.numbers(bound.slack), style.label(bound.name).replace("$", r"\$")
         if np.isfinite(slack).any():
             ax.plot(places, slack, marker=marker, linestyle=line, markersize=3.5, label=f" {name}")
-    style.log_axis(ax, "x")
-    style.log_axis(ax, "y")
+    style.log_axes(ax, "xy")
     return style.legend(ax, 5) if len(ax.lines) > 1 else ax
 
 
@@ -97,6 +96,5 @@ def _draw_bounds(ax: Axes, deviations: list[float], bounds: Sequence[BoundPart])
 
 def _finish(ax: Axes, floor: float) -> Axes:
     ax.set_ylim(floor, 1.5)
-    style.log_axis(ax, "x")
-    style.log_axis(ax, "y")
+    style.log_axes(ax, "xy")
     return style.legend(ax) if ax.lines else ax

@@ -66,7 +66,7 @@ def plot_path(record: AnyRecord, *, ax: OptionalAxes = None) -> Axes:
         ax.plot([], [], label=name, **style.ALTERNATIVE)
     if np.isfinite(penalties).any():
         ax.set_xlim(np.nanmin(penalties) / 1.2, 1.2 * max(np.nanmax(penalties), fit.penalty))
-        style.log_axis(ax, "x")
+        style.log_axes(ax, "x")
     return style.legend(ax, 3)
 
 

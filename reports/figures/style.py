@@ -58,17 +58,18 @@ def legend(ax: Axes, n_columns: int = 2) -> Axes:
     return ax
 
 
-def log_axis(ax: Axes, name: str) -> None:
-    """Make axis "x" or "y" logarithmic, with plain labels that stay apart over any range."""
+def log_axes(ax: Axes, names: str) -> None:
+    """Make "x", "y" or "xy" logarithmic, with plain labels that stay apart over any range."""
     from matplotlib import ticker
 
-    ax.set(**{f"{name}scale": "log"})
-    axis = getattr(ax, f"{name}axis")
-    low, high = sorted(axis.get_view_interval())
-    steps = (1, 2, 3, 5, 7) if high < 6 * low else (1, 2, 5) if high < 150 * low else (1,)
-    axis.set_major_locator(ticker.LogLocator(subs=steps, numticks=8))
-    axis.set_major_formatter(ticker.StrMethodFormatter("{x:g}"))
-    axis.set_minor_locator(ticker.NullLocator())
+    for name in names:
+        ax.set(**{f"{name}scale": "log"})
+        axis = getattr(ax, f"{name}axis")
+        low, high = sorted(axis.get_view_interval())
+        steps = (1, 2, 3, 5, 7) if high < 6 * low else (1, 2, 5) if high < 150 * low else (1,)
+        axis.set_major_locator(ticker.LogLocator(subs=steps, numticks=8))
+        axis.set_major_formatter(ticker.StrMethodFormatter("{x:g}"))
+        axis.set_minor_locator(ticker.NullLocator())
 
 
 def label(name: str) -> str:

@@ -220,17 +220,14 @@ def _meaning(record: CheckRecord, found: Findings) -> str:
     """Say what the findings mean for the other answers."""
     if record.lasso.withheld:
         return "the forecast test stands, but there is no fixed best predictor"
-    if found.stationarity.verdict is Verdict.VIOLATED:
+    stationarity, mixing, tail = found.stationarity, found.mixing, found.tail
+    if stationarity.verdict is Verdict.VIOLATED:
         return "the distance and the links are averages over the sample"
-    if found.mixing.verdict is Verdict.VIOLATED:
+    if mixing.verdict is Verdict.VIOLATED:
         return "the distance shrinks slowly with more rows; the gain stands"
-    if found.tail.verdict is Verdict.VIOLATED and (
-        found.tail.moments_at_least < _MOMENTS_FOR_VARIANCES
-    ):
+    if tail.verdict is Verdict.VIOLATED and tail.moments_at_least < _MOMENTS_FOR_VARIANCES:
         return "squared errors are erratic; trust the Huber gain most"
-    if {found.stationarity.verdict, found.mixing.verdict, found.tail.verdict} == {
-        Verdict.SUPPORTED
-    }:
+    if stationarity.verdict is mixing.verdict is tail.verdict is Verdict.SUPPORTED:
         return "the data bear out what the theory assumes"
     return "nothing is refuted; “?” marks what the data cannot confirm"
 

@@ -36,7 +36,7 @@ _NOT_TEXT = (
 _SEPARATORS = "\t;|, "  # A later one can stand inside the cells that an earlier one divides.
 _ONE_COLUMN = "\x1f"  # Stands for the separator of a file that has none.
 _PADDED_DECIMALS = re.compile(r"^-?\d+,0\d+$", re.MULTILINE)
-_CRAMPED = re.compile(r"(?<=\d)(?=-\d+\.\d)")  # In fixed widths a minus sign may take the space.
+_UNSPACED = re.compile(r"(?<=\d)(?=-\d+\.\d)")  # In fixed widths a minus sign may take the space.
 _HEAD_BYTES = 2**22  # Many rows of even the widest table.
 # These spare a column the slow path; the other marks are found there.
 _COMMON_MARKS = ["", ".", "..", "-", "?", "NA", "N/A", "n/a", "ND", "NaN", "nan", "null", "#N/A"]
@@ -73,8 +73,8 @@ def _read(path: Path, encoding: str, options: Options, notes: list[str]) -> Shee
     if any("\0" in line for line in lines):
         raise InputError(_NOT_TEXT)
     separator = _choose_separator(lines, options.decimal)
-    if is_cramped := separator == " " and any(map(_CRAMPED.search, lines)):
-        lines = [_CRAMPED.sub(" ", line) for line in lines]
+    if is_unspaced := separator == " " and any(map(_UNSPACED.search, lines)):
+        lines = [_UNSPACED.sub(" ", line) for line in lines]
     header = find_header(_rows(lines, separator), separator, options, notes)
     rest = iter(lines)  # A quoted name may span lines, so count those that the rows above take.
     list(islice(_rows(rest, separator), len(header.above)))
@@ -94,8 +94,8 @@ def _read(path: Path, encoding: str, options: Options, notes: list[str]) -> Shee
         "skipinitialspace": header.n_filled == 1 or any(separator + " " in line for line in lines),
     }
     # pandas reads a path on several cores, but can be trusted to skip one plain line only.
-    is_plain &= n_above == len(header.above) <= any(header.names) and not is_cramped
-    opened = partial(_opened, path, encoding, n_above, is_cramped)
+    is_plain &= n_above == len(header.above) <= any(header.names) and not is_unspaced
+    opened = partial(_opened, path, encoding, n_above, is_unspaced)
     cells = _parse(opened, path if is_plain else None, n_above, header, settings)
     check_shape(len(cells), len(header.names))
     cells.index = pd.RangeIndex(len(cells), name="line") + n_above + 1
@@ -105,11 +105,11 @@ def _read(path: Path, encoding: str, options: Options, notes: list[str]) -> Shee
 
 
 @contextmanager
-def _opened(path: Path, encoding: str, n_skipped: int, is_cramped: bool) -> Iterator[TextIO]:
+def _opened(path: Path, encoding: str, n_skipped: int, is_unspaced: bool) -> Iterator[TextIO]:
     with path.open(encoding=encoding) as stream:
         for _ in range(min(n_skipped, MAX_ROWS)):
             stream.readline()
-        yield io.StringIO(_CRAMPED.sub(" ", stream.read())) if is_cramped else stream
+        yield io.StringIO(_UNSPACED.sub(" ", stream.read())) if is_unspaced else stream
 
 
 def _rows(lines: Iterable[str], separator: str) -> Iterator[Row]:

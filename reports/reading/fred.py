@@ -5,17 +5,6 @@ from collections.abc import Sequence
 
 from reports.reading.cells import Row
 
-FRED_OPERATIONS = {
-    1: (),
-    2: ("diff",),
-    3: ("diff", "diff"),
-    4: ("log",),
-    5: ("log", "diff"),
-    6: ("log", "diff", "diff"),
-    7: ("growth", "diff"),
-}
-"""What each code does to a series, in order."""
-
 _CODE_LABEL = re.compile(r"transform(ation)?s?:?|tcodes?:?", re.IGNORECASE)
 
 

@@ -24,7 +24,7 @@ from reports.reading.columns import (
 from reports.reading.dates import MONTHS, WEEKDAY, YEARS, Times, parse_dates, periods_of, steps_of
 from reports.reading.limits import check_shape
 from reports.reading.options import Options, keyword
-from reports.reading.timing import Timing, find_time, is_spare, one_frequency
+from reports.reading.timing import Timing, find_time, is_redundant, one_frequency
 from reports.wording import counted, position_of, quoted
 
 _PERIOD_WORD = re.compile(
@@ -62,11 +62,13 @@ def arrange(sheet: Sheet, options: Options, notes: list[str], *, allow_text: boo
         is_dated = _are_dated(frame, dates, [*used, *sheet.levels], notes)
         frame, times, dates = frame[is_dated], dates[is_dated], dates[is_dated]
     numbers = {label: values for label, values in arrays_of(frame).items() if label not in used}
-    spare = [c for c in numbers if c in sheet.levels or is_spare(c, numbers[c], frame, dates)]
+    redundant = [
+        c for c in numbers if c in sheet.levels or is_redundant(c, numbers[c], frame, dates)
+    ]
     keys = [] if times is None else _series_keys(frame.drop(columns=used), times)
-    if names := listing(label for label in spare if label not in [*sheet.levels, *keys]):
+    if names := listing(label for label in redundant if label not in [*sheet.levels, *keys]):
         notes.append(f"Left out what only numbers the rows or restates their time: {names}.")
-    series = frame[[label for label in numbers if label not in spare and label not in keys]]
+    series = frame[[label for label in numbers if label not in redundant and label not in keys]]
     if all(_is_empty(numbers[label]) for label in series):
         raise InputError("The input has no column of numbers besides the time; give some series.")
     if times is not None and keys:

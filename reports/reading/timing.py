@@ -120,7 +120,7 @@ def one_frequency(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     return frame
 
 
-def is_spare(label: str, values: FloatArray, frame: pd.DataFrame, times: Times | None) -> bool:
+def is_redundant(label: str, values: FloatArray, frame: pd.DataFrame, times: Times | None) -> bool:
     """Whether a column of numbers that does not give the time is no series either."""
     is_named = is_time_name(label)
     if _is_counter(label, values, frame):

@@ -9,7 +9,7 @@ from rich.console import Console, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from reports.document import Answer, Block, Bullets, Cell, Document, Grid, Paragraph
+from reports.document import Answer, Block, Bullets, Document, Grid, Paragraph
 from reports.render.glyphs import printable
 
 _STYLES = {"supported": "blue", "violated": "bold red", "inconclusive": "yellow", None: ""}
@@ -89,12 +89,8 @@ def _table(table: Grid) -> rich.table.Table:
             no_wrap=is_short and len(title) <= 12,
         )
     for row in table.rows:
-        grid.add_row(*map(_cell, row))
+        grid.add_row(*(_text(cell.text, _STYLES[cell.verdict]) for cell in row))
     return grid
-
-
-def _cell(cell: Cell) -> Text:
-    return _text(cell.text, _STYLES[cell.verdict])
 
 
 def _text(text: str, style: str = "") -> Text:

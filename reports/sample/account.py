@@ -12,7 +12,6 @@ from reports.wording import counted, listed
 Value = TypeVar("Value")
 
 _MOST_GROUPS = 3
-_SAME = 1e-6  # Standardised columns this close are one column, saved with different rounding.
 
 
 def grouped(by_name: Mapping[str, Value]) -> dict[Value, list[str]]:
@@ -72,20 +71,3 @@ def series_notes(
         more = len(proportional) - _MOST_GROUPS
         rest = f"; and {counted(more, 'more group')}" if more > 0 else ""
         yield f"These series are duplicates or proportional: {copies}{rest}."
-
-
-def proportional_groups(frame: pd.DataFrame) -> tuple[tuple[str, ...], ...]:
-    """Find the standardised columns that are equal up to sign, without comparing all pairs."""
-    values = frame.to_numpy()
-    probe = np.cos(np.arange(len(values)) ** 1.5)  # Any fixed direction without a pattern serves.
-    keys = abs(probe @ values) / len(values)
-    leader = np.arange(values.shape[1])
-    order = np.argsort(keys)
-    for rank, column in enumerate(order):
-        nearest = np.searchsorted(keys[order], keys[column] - _SAME)
-        for other in order[nearest:rank]:
-            if 1 - abs(values[:, column] @ values[:, other]) / len(values) < _SAME**2:
-                leader[column] = leader[other]
-                break
-    groups = grouped(dict(zip(frame.columns, leader, strict=True)))
-    return tuple(tuple(names) for names in groups.values() if len(names) > 1)

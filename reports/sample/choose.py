@@ -4,23 +4,27 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from mixing import judge_stationarity
 from mixing.series import InputError, Progress, check_count
 from reports.reading import Table
-from reports.reading.fred import FRED_OPERATIONS
 from reports.reading.limits import check_design
-from reports.sample.account import proportional_groups, row_notes, series_notes, transform_notes
+from reports.sample.account import grouped, row_notes, series_notes, transform_notes
 from reports.sample.draft import INCOMPLETE, MORE_ROWS, Draft, check_rows
 from reports.sample.recipe import Recipe, raw_series
 from reports.sample.result import Sample
 from reports.sample.timeline import observed_timeline
-from reports.sample.transforms import DIFF, LOG, seasonal_difference
+from reports.sample.transforms import DIFF, FRED_OPERATIONS, LOG, seasonal_difference
 from reports.sample.treatment import Treatment
 from reports.wording import listed, position_of
 
 TRANSFORMS = ("file", "auto", "none", "diff", "logdiff", "seasonal")
 
 Names = str | Sequence[str] | None
+
+_SAME = 1e-6  # Standardised columns this close are one column, saved with different rounding.
 
 
 def choose_sample(
@@ -88,14 +92,14 @@ def choose_sample(
     _set_operations(draft, transform, table.codes)
     at_first = recipe.in_words()
     treatment = Treatment(table, transform, period, target_names, exog_names, n_jobs, progress)
-    draft, (frame, kept, findings) = treatment.settle(draft)
+    draft, (frame, kept, findings) = treatment.apply(draft)
     exog_names = [name for name in exog_names if name in frame]
     if set(frame) == set(exog_names):
         raise InputError("No series is left to predict; name fewer with `exog=`.")
 
     recipe = draft.recipe.only(list(frame))
     dropped = {name: draft.dropped.get(name, INCOMPLETE) for name in names if name not in frame}
-    proportional = proportional_groups(frame)
+    proportional = _proportional_groups(frame)
     was_treated = any(words != at_first[name] for name, words in recipe.in_words().items())
     hindsight = "the transforms" * was_treated or "the choice of predictors" * treatment.left_out
     return Sample(
@@ -182,3 +186,20 @@ def _set_operations(draft: Draft, transform: str, codes: dict[str, int]) -> None
         draft.recipe.operations[name] = list(operations or ())
         if operations is None:
             draft.drop(name, f"its FRED code, {codes[name]}, is not one of 1 to 7")
+
+
+def _proportional_groups(frame: pd.DataFrame) -> tuple[tuple[str, ...], ...]:
+    """Find the standardised columns that are equal up to sign, without comparing all pairs."""
+    values = frame.to_numpy()
+    probe = np.cos(np.arange(len(values)) ** 1.5)  # Any fixed direction without a pattern serves.
+    keys = abs(probe @ values) / len(values)
+    leader = np.arange(values.shape[1])
+    order = np.argsort(keys)
+    for rank, column in enumerate(order):
+        nearest = np.searchsorted(keys[order], keys[column] - _SAME)
+        for other in order[nearest:rank]:
+            if 1 - abs(values[:, column] @ values[:, other]) / len(values) < _SAME**2:
+                leader[column] = leader[other]
+                break
+    groups = grouped(dict(zip(frame.columns, leader, strict=True)))
+    return tuple(tuple(names) for names in groups.values() if len(names) > 1)

@@ -37,9 +37,9 @@ _LEAST_SHARE_LEFT = 0.9
 def check_rows(timeline: Timeline, n_lags: int, remedy: str) -> None:
     """Refuse too few rows, with the number that is needed."""
     n_rows = len(timeline.rows)
-    is_shredded = not timeline.n_usable(MIN_STRETCH - 1)
-    if is_shredded or timeline.n_usable(n_lags) < MIN_ROWS:
-        is_for_lags = not is_shredded and timeline.n_usable(min(1, n_lags)) >= MIN_ROWS
+    is_fragmented = not timeline.n_usable(MIN_STRETCH - 1)
+    if is_fragmented or timeline.n_usable(n_lags) < MIN_ROWS:
+        is_for_lags = not is_fragmented and timeline.n_usable(min(1, n_lags)) >= MIN_ROWS
         gaps = f" with {counted(len(timeline.breaks), 'gap')}" if timeline.breaks else ""
         if 2 * len(timeline.breaks) > n_rows:
             remedy = (
@@ -91,8 +91,8 @@ class Draft:
                 name: series[name] for name, keep in zip(series, is_kept, strict=True) if keep
             }
             kept, timeline = keep_complete(chosen, self.timeline)
-            is_crowded = len(self.named) > 1 and not is_known.all()
-            remedy = "name fewer series that have gaps" if is_crowded else MORE_ROWS
+            may_name_fewer = len(self.named) > 1 and not is_known.all()
+            remedy = "name fewer series that have gaps" if may_name_fewer else MORE_ROWS
             check_rows(timeline, self.n_lags, remedy)
             constant = [
                 name

@@ -16,7 +16,8 @@ _MONTH_DAYS = 365.25 / 12
 _LONGEST_HOLIDAY = 4  # Trading days; a whole week without data is a gap.
 _SHORTEST_SESSION = 20  # Rows; with a gap every night, shorter days would leave little to lag.
 _REGULAR_SHARE = 0.6  # Of steps that are near the typical one, in a calendar with gaps.
-_RANGE_MARK = re.compile(r"\.\.|:(?=\s*\d{4})|^:|:$")  # Not the colon of a clock time.
+_DATE_RANGE = re.compile(r"\.\.|:(?=\s*\d{4})|^:|:$")  # Not the colon of a clock time.
+_ROW_RANGE = re.compile(r":|\.\.")
 
 
 @dataclass(frozen=True)
@@ -121,13 +122,9 @@ def is_chosen(
 ) -> NDArray[np.bool_]:
     """Flag the rows from ``start`` to ``end`` that no range excludes; every end is inclusive."""
     chosen = _within(labels, start, None, "`start=`") & _within(labels, None, end, "`end=`")
-    is_dated = isinstance(labels, pd.DatetimeIndex)
+    mark = _DATE_RANGE if isinstance(labels, pd.DatetimeIndex) else _ROW_RANGE
     for text in exclude:
-        ends = (
-            _RANGE_MARK.split(text, maxsplit=1)
-            if is_dated
-            else re.split(r":|\.\.", text, maxsplit=1)
-        )
+        ends = mark.split(text, maxsplit=1)
         excluded = _within(labels, ends[0], ends[-1], "`exclude=`")
         if not excluded.any():
             raise InputError(

@@ -8,8 +8,18 @@ from mixing.series import FloatArray
 from reports.sample.timeline import Timeline
 
 LOG, DIFF, GROWTH = "log", "diff", "growth"
-_SEASONAL = "difference at lag "
+FRED_OPERATIONS = {
+    1: (),
+    2: (DIFF,),
+    3: (DIFF, DIFF),
+    4: (LOG,),
+    5: (LOG, DIFF),
+    6: (LOG, DIFF, DIFF),
+    7: (GROWTH, DIFF),
+}
+"""What each of FRED's transformation codes does to a series, in order."""
 
+_SEASONAL = "difference at lag "
 _ROUNDING = 5e-14  # Relative error of numbers saved with 15 digits and then differenced twice.
 _WORDS = {
     (DIFF,): "difference",

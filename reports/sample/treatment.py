@@ -35,7 +35,7 @@ class Treatment:
     progress: Progress | None
     left_out: bool = False
 
-    def settle(self, draft: Draft) -> tuple[Draft, Checked]:
+    def apply(self, draft: Draft) -> tuple[Draft, Checked]:
         """Treat what fails and check again, until nothing changes.
 
         A treatment costs rows. Where that leaves too few, the last sample that had enough stands.
@@ -45,7 +45,9 @@ class Treatment:
         checked = self._check(draft)
         while failing := self._failing(checked, draft):
             trial = draft.copy()
-            if not sum(self._mend(trial, name, finding) for name, finding in failing.items()):
+            if not sum(
+                self._treat_or_drop(trial, name, finding) for name, finding in failing.items()
+            ):
                 break
             try:
                 draft, checked = trial, self._check(trial)
@@ -74,7 +76,7 @@ class Treatment:
             # Where a target withholds the bounds, changing its predictors would gain nothing.
             return failing if self.targets and not failing.keys() & self.targets else {}
         if any(finding.cause in ("unit root", "trend") for finding in failing.values()):
-            # The table is known to wander, so no further series can raise a false alarm.
+            # The table is known to be nonstationary, so no further series raises a false alarm.
             failing |= {
                 name: finding
                 for name, finding in found.items()
@@ -82,7 +84,7 @@ class Treatment:
             }
         return failing
 
-    def _mend(self, draft: Draft, name: str, finding: Stationarity) -> bool:
+    def _treat_or_drop(self, draft: Draft, name: str, finding: Stationarity) -> bool:
         """Treat a series, or else leave it out if the rest make a sample; say if either was."""
         may_treat = self.transform in ("file", "auto")
         if may_treat and draft.treat(name, finding):

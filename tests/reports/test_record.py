@@ -1,13 +1,14 @@
 import json
 from importlib import resources
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from jsonschema import Draft202012Validator, validate
 
 import reports
 from reports.records.loading import schema
-from reports.records.parts import SCHEMA_VERSION
+from reports.records.parts import SCHEMA_VERSION, Errors
 
 # Saved by the release that fixed each version of the record. Never regenerate them.
 RELEASED = sorted((Path(__file__).parent / "records").glob("v*.json"))
@@ -24,6 +25,14 @@ def assert_whole(saved, opened):
             assert_whole(*pair)
     else:
         assert opened == saved
+
+
+def test_a_part_takes_each_field_from_the_first_result_that_has_it():
+    first, second = SimpleNamespace(frobenius=1), SimpleNamespace(frobenius=2, prediction=3)
+    assert Errors.of(first, second) == Errors(frobenius=1.0, prediction=3.0)
+    assert Errors.of(first, second, frobenius=float("inf")).frobenius is None
+    with pytest.raises(AttributeError, match="prediction"):
+        Errors.of(first, first)
 
 
 def test_the_shipped_schema_is_the_declared_one():
