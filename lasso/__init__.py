@@ -1,6 +1,6 @@
 """The Lasso on time series: fit it, test its forecasts and its links, and bound its error."""
 
-from lasso.assess import Assessment, TheoryRow, assess
+from lasso.assess import Assessment, assess
 from lasso.errors import (
     DeviationBound,
     ErrorBound,
@@ -13,44 +13,31 @@ from lasso.errors import (
     estimate_error,
     fit_error,
 )
-from lasso.fitting import (
-    LassoFit,
-    LassoPath,
-    LinearFit,
-    Regression,
-    fit,
-    fit_path,
-    lagged_design,
-    model_lags,
-)
-from lasso.forecasting import Backtest, Gain, RobustGain, backtest
-from lasso.inference import Inference, Links, granger, infer
-from lasso.selection import ModelChoice, PenaltyChoice, fit_model, select_penalty
-from lasso.theory import (
-    CurvatureBound,
-    EstimatedDeviation,
-    FitBound,
-    Guarantee,
-    Hypothesis,
-    Landscape,
-    Link,
-    MasterBound,
-    MinimaxBound,
-    NoiseBound,
-    ResidualCheck,
-    ResidualTest,
-    RestrictedEigenvalue,
-    Route,
-    TheoremBound,
-    db_by_concentration,
-    exact_deviation,
-    guarantee,
-    landscape,
-    master_bound,
-    minimax_bound,
-    re_by_concentration,
-    restricted_eigenvalue,
-)
+from lasso.fitting.design import lagged_design
+from lasso.fitting.fits import LassoFit, LassoPath, LinearFit
+from lasso.fitting.models import model_lags
+from lasso.fitting.regression import Regression
+from lasso.fitting.search import PenaltyChoice
+from lasso.fitting.solver import fit, fit_path
+from lasso.forecasting.gains import Gain, RobustGain
+from lasso.forecasting.walk import Backtest, backtest
+from lasso.inference.causality import granger
+from lasso.inference.coefficients import Inference, infer
+from lasso.inference.links import Links
+from lasso.selection import ModelChoice, fit_model, select_penalty
+from lasso.theory.calculator import Guarantee, guarantee
+from lasso.theory.cases import Landscape, landscape
+from lasso.theory.curvature import CurvatureBound, re_by_concentration
+from lasso.theory.eigenvalue import RestrictedEigenvalue, restricted_eigenvalue
+from lasso.theory.master import Hypothesis, MasterBound, TheoremBound, master_bound
+from lasso.theory.minimax import MinimaxBound, minimax_bound
+from lasso.theory.noise import NoiseBound, db_by_concentration, exact_deviation
+from lasso.theory.observed.bound import FitBound
+from lasso.theory.observed.deviation import EstimatedDeviation
+from lasso.theory.observed.links import Link
+from lasso.theory.observed.residuals import ResidualCheck, ResidualTest
+from lasso.theory.observed.table import TheoryRow
+from lasso.theory.routes import Route
 from lasso.truth import (
     VAR,
     PaperExample,

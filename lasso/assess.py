@@ -39,8 +39,6 @@ from mixing.series import (
 )
 from tails import Envelope
 
-__all__ = ["Assessment", "TheoryRow", "assess"]
-
 _RE_EFFORT = 0.2  # The bounds hardly depend on the RE pair, so its search gets this share of work.
 
 

@@ -15,8 +15,6 @@ from lasso.fitting.search import PenaltyChoice, describe, search, search_by_info
 from lasso.fitting.solver import solve
 from mixing.series import InputError, Progress, Seed, check_failure_prob, check_nonnegative
 
-__all__ = ["ModelChoice", "PenaltyChoice", "fit_model", "select_penalty"]
-
 METHODS = ("ebic", "bic", "cv", "theory")
 
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lasso.theory import restricted_eigenvalue
+from lasso import restricted_eigenvalue
 from mixing.series import Verdict
 
 

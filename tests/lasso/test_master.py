@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lasso
-from lasso.theory import master_bound, restricted_eigenvalue
+from lasso import master_bound, restricted_eigenvalue
 from lasso.truth import sparse_var
 from mixing.series import Verdict
 
