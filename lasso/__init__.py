@@ -31,22 +31,16 @@ from lasso.theory.curvature import CurvatureBound, re_by_concentration
 from lasso.theory.eigenvalue import RestrictedEigenvalue, restricted_eigenvalue
 from lasso.theory.master import Hypothesis, MasterBound, TheoremBound, master_bound
 from lasso.theory.minimax import MinimaxBound, minimax_bound
-from lasso.theory.noise import NoiseBound, db_by_concentration, exact_deviation
+from lasso.theory.noise import NoiseBound, db_by_concentration
 from lasso.theory.observed.bound import FitBound
 from lasso.theory.observed.deviation import EstimatedDeviation
 from lasso.theory.observed.links import Link
 from lasso.theory.observed.residuals import ResidualCheck, ResidualTest
 from lasso.theory.observed.table import TheoryRow
 from lasso.theory.routes import Route
-from lasso.truth import (
-    VAR,
-    PaperExample,
-    Predictor,
-    TrueErrors,
-    paper_example,
-    sparse_var,
-    true_errors,
-)
+from lasso.truth.errors import TrueErrors, exact_deviation, true_errors
+from lasso.truth.examples import PaperExample, paper_example
+from lasso.truth.var import VAR, Predictor, sparse_var
 from mixing.series import Basis, InputError, Verdict
 
 __all__ = [

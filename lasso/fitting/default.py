@@ -97,14 +97,14 @@ def _residual_moments(moments: Moments, coef: FloatArray) -> Moments:
     """Return the moments of X and Y − XΘ, for Θ from least squares; an exact fit leaves 0."""
     variances = moments.target_variances - column_dots(coef, moments.cross)
     varies = variances > EXACT_FIT * moments.target_variances
-    cross = (moments.cross - moments.gram_times(coef)) * varies
+    cross = moments.residual_cross(coef) * varies
     return replace(moments, cross=cross, target_variances=variances * varies)
 
 
 def _weights(design: LaggedSeries, rest: Moments, free: np.ndarray) -> FloatArray:
     """Scale each penalty to the response's noise, and to the predictor's spread and age."""
     deviations = design.series_moments[1][design.feature_columns]
-    weights = np.outer(np.sqrt(rest.target_variances), deviations * rest.ages**LAG_DECAY).T
+    weights = np.outer(rest.target_scales, deviations * rest.ages**LAG_DECAY).T
     weights[weights == 0] = 1.0  # A constant column or response gets no coefficient in any case.
     weights[free] = 0.0
     return weights

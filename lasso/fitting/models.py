@@ -82,8 +82,7 @@ def linear_fit(
         coef[places] = (model.coefs.transpose(0, 2, 1) * units[:, None] / units)[:, :, targets]
         return LinearFit.of(regression, coef)
 
-    x_units = reciprocal(np.sqrt(regression.gram.diagonal()))
-    y_scales = np.sqrt(regression.target_variances)
+    x_units, y_scales = reciprocal(regression.feature_scales), regression.target_scales
     task = functools.partial(_linearise, model, regression.features * x_units)
     responses = list((regression.targets * reciprocal(y_scales)).T)
     # One response is enough to find that most models are not linear.
@@ -106,11 +105,11 @@ def model_forecasts(
 
     The regression's features are standardised in place, which spoils it for any other use.
     """
-    x_units = reciprocal(np.sqrt(regression.gram.diagonal()))
+    x_units = reciprocal(regression.feature_scales)
     training = np.multiply(regression.features, x_units, out=regression.features)
     features = (features - regression.feature_means) * x_units
     forecasts = np.tile(regression.target_means, (len(features), 1))
-    for target, scale in enumerate(np.sqrt(regression.target_variances)):
+    for target, scale in enumerate(regression.target_scales):
         if scale > 0:
             fitted = _fitted(model, training, regression.targets[:, target] / scale, rng)
             forecasts[:, target] += scale * _forecast(fitted, features)

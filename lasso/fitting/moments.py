@@ -36,6 +36,15 @@ class Moments:
         return len(self.target_means)
 
     @property
+    def feature_scales(self) -> FloatArray:
+        """The standard deviation of each predictor."""
+        return np.sqrt(self.gram.diagonal())
+
+    @property
+    def target_scales(self) -> FloatArray:
+        return np.sqrt(self.target_variances)
+
+    @property
     def largest_penalty(self) -> float:
         """The smallest λ at which the fit is empty."""
         return 2 * float(np.abs(self.cross).max())
@@ -89,7 +98,7 @@ class Moments:
 
         Among equally good solutions it gives the one that is least in standard units.
         """
-        units = reciprocal(np.sqrt(self.gram.diagonal()))
+        units = reciprocal(self.feature_scales)
         coef, sizes = np.zeros_like(self.cross), allowed.sum(axis=0)
         for size in np.unique(sizes[sizes > 0]):
             targets = np.flatnonzero(sizes == size)[:, None]
@@ -101,6 +110,10 @@ class Moments:
             for place, features, target in zip(which.ravel(), chosen, targets, strict=True):
                 coef[features, target] = inverses[place] @ self.cross[features, target]
         return coef
+
+    def residual_cross(self, coef: FloatArray) -> FloatArray:
+        """Return X'(Y − XΘ)/T."""
+        return self.cross - self.gram_times(coef)
 
     def prediction_sizes(self, coef: FloatArray) -> FloatArray:
         """Return θ'Γθ for each column θ of ``coef``."""

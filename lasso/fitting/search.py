@@ -130,8 +130,7 @@ def describe(method: str, fit: LassoFit) -> str:
 def _grid(moments: Moments, weights: FloatArray | None) -> FloatArray:
     per_weight = 1.0 if weights is None else reciprocal(weights)
     largest = 2 * float(np.max(np.abs(moments.cross) * per_weight))
-    sizes = np.outer(np.sqrt(moments.gram.diagonal()), np.sqrt(moments.target_variances))
-    sizes *= per_weight
+    sizes = np.outer(moments.feature_scales, moments.target_scales) * per_weight
     if largest == 0 or not sizes.any():
         return np.zeros(1)
     noise_level = sizes[sizes > 0].min() / math.sqrt(moments.n_obs)

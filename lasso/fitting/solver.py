@@ -8,20 +8,14 @@ from lasso.fitting.descent import descend
 from lasso.fitting.fits import LassoFit, LassoPath
 from lasso.fitting.moments import Moments
 from lasso.fitting.regression import Regression
-from mixing.series import (
-    FloatArray,
-    InputError,
-    check_count,
-    check_nonnegative,
-    check_positive,
-)
+from mixing.series import FloatArray, InputError, check_count, check_nonnegative, check_positive
 
 TOLERANCE = 1e-6  # Of λ/2: enough for the support and the bounds not to depend on column order.
 PATH_TOLERANCE = 9e-4  # A path is for comparing fits, and three digits can halve its cost.
 MAX_SWEEPS = 2000
 # With more columns than rows a long jump in λ lets in far more coefficients than can stay, so
-# the solver steps down by halves. Below the last rung the support has long been full.
-RUNGS = 0.5 ** np.arange(1, 15)
+# the solver steps down by halves. Below the last of these the support has long been full.
+HALVINGS = 0.5 ** np.arange(1, 15)
 
 
 def fit(
@@ -63,10 +57,16 @@ def fit(
     >>> result, result.coef.round(6).tolist()
     (LassoFit(penalty=2, 1 of 1 coefficients nonzero), [[2.0]])
     """
-    options = {"start": start, "tolerance": tolerance, "max_sweeps": max_sweeps}
     regression = Regression.of(X, Y)
     weights = None if weights is None else regression.as_coef(weights, "weights")
-    return solve(regression, penalty, weights=weights, **options)
+    return solve(
+        regression,
+        penalty,
+        weights=weights,
+        start=start,
+        tolerance=tolerance,
+        max_sweeps=max_sweeps,
+    )
 
 
 def fit_path(
@@ -126,8 +126,9 @@ def solve_path(
         raise InputError(f"weights holds {weights.min():g}; every weight must be 0 or more.")
     tolerance = check_positive("tolerance", tolerance)
     max_sweeps = check_count("max_sweeps", max_sweeps)
-    rungs = _rungs(moments, penalties) if start is None else []
-    steps = sorted({*penalties.tolist(), *rungs}, reverse=True)
+    is_cold_and_wide = start is None and moments.n_features >= moments.n_obs
+    warm_up = moments.largest_penalty * HALVINGS if is_cold_and_wide else np.empty(0)
+    steps = sorted({*penalties.tolist(), *warm_up[warm_up > penalties.max()]}, reverse=True)
     places = [steps.index(penalty) for penalty in penalties.tolist()]
 
     weights = np.ones((moments.n_features, 1)) if weights is None else weights
@@ -135,7 +136,7 @@ def solve_path(
     cross, weights, start = (
         np.require(table.T, float, ["C", "W"]) for table in (moments.cross, weights, start)
     )
-    scales = np.sqrt(moments.gram.diagonal()), np.sqrt(moments.target_variances)
+    scales = moments.feature_scales, moments.target_scales
     # An unpenalised coefficient has no λ to measure its gradient by, so the noise level serves.
     limits = tolerance, tolerance / moments.n_obs**0.5, max_sweeps
     coefs = np.empty((len(steps), *cross.shape))
@@ -154,10 +155,3 @@ def solve_path(
         feature_labels=moments.feature_labels,
         target_labels=moments.target_labels,
     )
-
-
-def _rungs(moments: Moments, penalties: FloatArray) -> list[float]:
-    """Return the penalties to pass through on the way down to the largest one wanted."""
-    if moments.n_features < moments.n_obs:
-        return []
-    return [rung for rung in moments.largest_penalty * RUNGS if rung > penalties.max()]

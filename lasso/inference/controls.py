@@ -76,7 +76,7 @@ class Controls:
         self.regression = regression
         self.selects = needs_selection(regression.n_obs, regression.n_features)
         self.threshold = math.sqrt(2 * math.log(max(regression.n_features, 2)) / regression.n_obs)
-        self.scales = reciprocal(np.sqrt(regression.gram.diagonal()))
+        self.scales = reciprocal(regression.feature_scales)
         self.correlations = regression.gram * self.scales * self.scales[:, None]
 
     def outcomes(self, kept: np.ndarray) -> Outcomes:
@@ -85,7 +85,7 @@ class Controls:
         cross = regression.cross * self.scales[:, None]
         coef = np.zeros_like(cross)
         if self.selects:
-            units = reciprocal(np.sqrt(regression.target_variances))
+            units = reciprocal(regression.target_scales)
             first = self._scaled_lasso(cross * units, np.where(kept, 0.0, 1.0))
             errors = regression.targets * units - regression.features @ (
                 first * self.scales[:, None]

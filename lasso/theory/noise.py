@@ -1,12 +1,8 @@
-"""DB for rows centred at their sample means: exactly, and before any data by concentration."""
+"""DB before any data, by concentration, for rows centred at their sample means."""
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
-import numpy as np
-
-from lasso.fitting.regression import Regression
 from lasso.theory.averages import (
     Explicit,
     Inequality,
@@ -16,12 +12,7 @@ from lasso.theory.averages import (
     split_failure_prob,
 )
 from mixing import Dependence
-from mixing.series import (
-    Basis,
-    check_count,
-    check_probability,
-    round_up,
-)
+from mixing.series import Basis, check_count, check_probability, round_up
 from tails import Envelope
 
 
@@ -44,17 +35,6 @@ class NoiseBound:
             f"NoiseBound(D = {round_up(self.product)} by products, {round_up(self.polarisation)} "
             f"by polarisation; fails with probability <= {self.failure_prob:g}, {self.basis})"
         )
-
-
-def exact_deviation(X: Any, Y: Any, true_coef: Any) -> float:
-    """Return ‖X'W/T‖_max for W = Y − XΘ* and centred data: the least D, when Θ* is known.
-
-    >>> exact_deviation([1, -1, 1, -1], [3, -3, 3, -3], [2.0])
-    1.0
-    """
-    regression = Regression.of(X, Y)
-    coef = regression.as_coef(true_coef, "true_coef")
-    return float(np.abs(regression.cross - regression.gram @ coef).max())
 
 
 def db_by_concentration(

@@ -60,9 +60,20 @@ def true_errors(X: Any, Y: Any, fit: Any, truth: Any, *, scales: Any = None) -> 
         frobenius=float(np.linalg.norm(error)),
         prediction=prediction,
         share=prediction / (float(regression.target_variances.sum()) or 1.0),
-        deviation=float(np.abs(regression.cross - regression.gram @ coef).max()),
+        deviation=exact_deviation(regression, None, coef),
         sparsity=int(np.count_nonzero(coef, axis=0).max()),
     )
+
+
+def exact_deviation(X: Any, Y: Any, true_coef: Any) -> float:
+    """Return ‖X'W/T‖_max for W = Y − XΘ* and centred data: the least D, when Θ* is known.
+
+    >>> exact_deviation([1, -1, 1, -1], [3, -3, 3, -3], [2.0])
+    1.0
+    """
+    regression = Regression.of(X, Y)
+    coef = regression.as_coef(true_coef, "true_coef")
+    return float(np.abs(regression.residual_cross(coef)).max())
 
 
 def _unit_changes(scales: Any, shape: tuple[int, ...]) -> FloatArray:

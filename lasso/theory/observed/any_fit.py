@@ -72,7 +72,7 @@ class Estimate:
 
     @classmethod
     def of(cls, design: Design, coef: FloatArray) -> "Estimate":
-        return cls(design, coef, design.regression.cross - design.regression.gram @ coef)
+        return cls(design, coef, design.regression.residual_cross(coef))
 
     @cached_property
     def residual_covariance(self) -> FloatArray:

@@ -39,7 +39,7 @@ class Design:
 
     @cached_property
     def spreads(self) -> FloatArray:
-        return np.sqrt(self.regression.gram.diagonal())
+        return self.regression.feature_scales
 
     @cached_property
     def correlation(self) -> FloatArray:
