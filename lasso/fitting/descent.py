@@ -1,7 +1,7 @@
 """The compiled inner loop: coordinate descent on a Gram matrix, with Newton steps on the support.
 
 Coordinate descent, started from the line through the last two solutions, is all that a
-well-conditioned problem needs. On correlated columns it crawls, so from then on it only finds
+well-conditioned problem needs. On correlated columns it is slow, so from then on it only finds
 which coefficients enter, and a Newton step solves the problem exactly on that support. The step's
 Cholesky factor is updated as coefficients come and go, and carried from one penalty to the next.
 Newton steps are also taken while the support is so small that they cost less than a sweep.
@@ -58,7 +58,7 @@ def descend(
     gradient = np.empty(n_features)  # c − Γθ
     last_coef, last_gradient = np.zeros(n_features), np.zeros(n_features)
     step = np.empty(n_features)
-    pull = np.empty(n_features)
+    slope = np.empty(n_features)  # The gradient less the penalty's, over the support.
 
     def list_marked() -> int:
         """Put the marked entries in ``places`` and count them, skipping eight others at a time."""
@@ -130,7 +130,7 @@ def descend(
             for i in range(len(entries) - 1):
                 entries[i] = entries[i + 1]
         for row in range(place, size - 1):  # Givens rotations make it triangular again.
-            support[row], pull[row] = support[row + 1], pull[row + 1]
+            support[row], slope[row] = support[row + 1], slope[row + 1]
             upper, lower = factor[row, row : size - 1], factor[row + 1, row : size - 1]
             length = np.sqrt(upper[0] * upper[0] + lower[0] * lower[0])
             cosine, sine = upper[0] / length, lower[0] / length
@@ -141,7 +141,7 @@ def descend(
     def advance(size: int) -> bool:
         """Take the Newton step as far as the signs allow; say whether that was all the way."""
         for row in range(size):
-            step[row] = pull[row]
+            step[row] = slope[row]
         solve_transposed(size)
         solve_upper(size)
         share, blocked = 1.0, -1
@@ -152,7 +152,7 @@ def descend(
                 share, blocked = -value / step[row], row
         for row in range(size):
             coef[support[row]] = 0.0 if row == blocked else coef[support[row]] + share * step[row]
-            pull[row] *= 1 - share
+            slope[row] *= 1 - share
         return blocked < 0
 
     def newton(threshold: float, size: int) -> int:
@@ -163,7 +163,7 @@ def descend(
             size += 1
         for row in range(size):
             i = support[row]
-            pull[row] = gradient[i] - np.copysign(threshold * weight[i], coef[i])
+            slope[row] = gradient[i] - np.copysign(threshold * weight[i], coef[i])
         arrived = False
         while not arrived:
             for place in range(size - 1, -1, -1):
@@ -202,7 +202,7 @@ def descend(
         return 0 < n_active * n_active <= 4 * n_features
 
     for target in range(len(cross)):
-        size, slow_sweeps, crawled, on_line = 0, 0, False, False
+        size, slow_sweeps, is_slow, on_line = 0, 0, False, False
         given, first, unit = weights[target % len(weights)], start[target], target_scales[target]
         for i in range(n_features):
             scale, excluded = unit * feature_scales[i], given[i] == np.inf
@@ -212,7 +212,7 @@ def descend(
         refresh_gradient(target)
         for index in range(len(thresholds)):
             threshold = thresholds[index]
-            if size > 0 and not crawled and not is_sparse():
+            if size > 0 and not is_slow and not is_sparse():
                 size, factored[:] = 0, False
             if size == 0 and index > 0:
                 last_step = thresholds[max(index - 2, 0)] - thresholds[index - 1]
@@ -222,8 +222,8 @@ def descend(
             converged[index, target] = False
             for n_sweeps in range(max_sweeps):
                 sparse = (size > 0 or n_sweeps > 0) and is_sparse()
-                crawled |= n_sweeps >= QUICK_SWEEPS
-                if sparse or (size > 0 and crawled) or n_sweeps >= QUICK_SWEEPS:
+                is_slow |= n_sweeps >= QUICK_SWEEPS
+                if sparse or (size > 0 and is_slow) or n_sweeps >= QUICK_SWEEPS:
                     if sparse or worth_factoring(slow_sweeps):
                         size, slow_sweeps = newton(threshold, size), 0
                         refresh_gradient(target)

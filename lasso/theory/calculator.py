@@ -18,14 +18,7 @@ from lasso.theory.problem import (
     read_tail,
 )
 from lasso.theory.routes import NAMES, Route, all_routes
-from mixing.series import (
-    Basis,
-    InputError,
-    Verdict,
-    check_count,
-    check_probability,
-    round_up,
-)
+from mixing.series import Basis, InputError, Verdict, check_count, check_probability, round_up
 from tails import PolynomialTail
 
 
@@ -202,12 +195,9 @@ def guarantee(
         total_sparsity=total_sparsity,
         failure_prob=check_probability("failure_prob", failure_prob),
         min_eigenvalue=check_scale("min_eigenvalue", min_eigenvalue, power=2),
-        max_eigenvalue=_optional("max_eigenvalue", max_eigenvalue, 2),
-        response_variance=_optional("response_variance", response_variance, 2),
-        innovation_eigenvalues=None
-        if innovation_eigenvalues is None
-        else read_eigenvalues(innovation_eigenvalues),
-        target_error=_optional("target_error", target_error),
+        max_eigenvalue=_optional("max_eigenvalue", max_eigenvalue, 2) or math.inf,
+        response_variance=_optional("response_variance", response_variance, 2) or math.inf,
+        innovation_eigenvalues=read_eigenvalues(innovation_eigenvalues),
         coef_norm=_optional("coef_norm", coef_norm),
         tail=read_tail(tail_scale, *shape, "tail_scale"),
         noise_tail=None if noise_scale is None else read_tail(noise_scale, *shape, "noise_scale"),
@@ -217,14 +207,15 @@ def guarantee(
         mixing_coefficient=mixing_coefficient,
         block_exponent=block_exponent,
     )
-    routes, useful_obs = all_routes(problem)
+    target = _optional("target_error", target_error) or problem.coef_size
+    routes, useful_obs = all_routes(problem, target)
     return Guarantee(
         routes,
         problem.landscape,
         _lower_bound(problem),
         problem.n_obs,
         problem.failure_prob,
-        problem.target,
+        target,
         useful_obs,
     )
 

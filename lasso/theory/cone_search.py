@@ -17,9 +17,10 @@ _GRADIENT_STEPS = 60
 _RIDGE = 1e-10
 # A certificate is checked this often, since checking costs half as much as a step.
 _CHECK_EVERY = 6
-# With these, a dozen steps come within a tenth of the optimum on sample correlation matrices.
+# ADMM's over-relaxation, and the factor in its penalty parameter ρ. With these, a dozen steps come
+# within a tenth of the optimum on sample correlation matrices.
 _RELAXATION = 1.7
-_STIFFNESS = 0.1
+_RHO_FACTOR = 0.1
 
 
 class Certificate(NamedTuple):
@@ -69,24 +70,24 @@ def find_certificate(gram: FloatArray, cone: int, n_steps: int, goal: float) -> 
     """Return a certificate whose margin, λ_min(Γ + E) − cone·‖E‖_max, is large.
 
     E is the multiplier of the dual problem, to minimise tr(ΓZ) over Z ⪰ 0 with tr Z = 1 and
-    ‖Z‖₁ ≤ cone, which is solved by alternating directions. The search stops near ``goal``.
+    ‖Z‖₁ ≤ cone, which is solved by alternating directions (ADMM). It stops near ``goal``.
     """
     size = len(gram)
-    stiffness = _STIFFNESS * size / np.sqrt(cone)
+    rho = _RHO_FACTOR * size / np.sqrt(cone)
     best = _diagonalise(gram)
     inside, multiplier = np.eye(size) / size, np.zeros_like(gram)
     for step in range(1, n_steps + 1):
         if best.margin(cone) >= 0.999 * goal:
             break
-        values, vectors = np.linalg.eigh(inside - multiplier - gram / stiffness)
-        weights = values - _water_level(values, 1.0)
+        values, vectors = np.linalg.eigh(inside - multiplier - gram / rho)
+        weights = values - _simplex_threshold(values, 1.0)
         factor = vectors[:, weights > 0] * np.sqrt(weights[weights > 0])
         moved = _RELAXATION * (factor @ factor.T) + (1 - _RELAXATION) * inside + multiplier
-        level = max(0.0, _water_level(np.abs(moved).ravel(), cone))
+        level = max(0.0, _simplex_threshold(np.abs(moved).ravel(), cone))
         multiplier = np.clip(moved, -level, level)
         inside = moved - multiplier
         if (n_steps - step) % _CHECK_EVERY == 0:
-            trial = _certify(gram, stiffness * multiplier)
+            trial = _certify(gram, rho * multiplier)
             best = max(best, trial, key=lambda certificate: certificate.margin(cone))
     return best
 
@@ -109,7 +110,7 @@ def _certify(gram: FloatArray, correction: FloatArray) -> Certificate:
     return Certificate(curvature, tolerance, correction)
 
 
-def _water_level(values: FloatArray, total: float) -> float:
+def _simplex_threshold(values: FloatArray, total: float) -> float:
     """Solve Σ(values − level)₊ = total by Newton's method, which ends in finitely many steps."""
     while True:
         level = (values.sum() - total) / len(values)
@@ -125,13 +126,13 @@ def _onto_cone(rows: FloatArray, cone: int) -> FloatArray:
     sizes = np.take_along_axis(np.abs(rows), order, axis=1)
     counts = np.arange(1, rows.shape[1] + 1)
     # Distances below the largest entry; the ramp parts ties, which no threshold could.
-    depths = 1 - sizes / sizes[:, :1] * (1 - 1e-7 * counts / len(counts))
-    depths -= depths[:, :1]
-    means = np.cumsum(depths, axis=1) / counts
-    variances = np.maximum(np.cumsum(depths**2, axis=1) / counts - means**2, 0)
-    # With the m largest entries kept, ‖v‖₁² = cone·‖v‖₂² at this depth of the threshold.
+    gaps = 1 - sizes / sizes[:, :1] * (1 - 1e-7 * counts / len(counts))
+    gaps -= gaps[:, :1]
+    means = np.cumsum(gaps, axis=1) / counts
+    variances = np.maximum(np.cumsum(gaps**2, axis=1) / counts - means**2, 0)
+    # With the m largest entries kept, ‖v‖₁² = cone·‖v‖₂² with the threshold this far down.
     levels = means[:, cone:] + np.sqrt(variances[:, cone:] * cone / (counts[cone:] - cone))
     cut = np.minimum(levels.min(axis=1, keepdims=True) * (1 - 1e-9), 1)
     result = np.empty_like(rows)
-    np.put_along_axis(result, order, np.maximum(cut - depths, 0), axis=1)
+    np.put_along_axis(result, order, np.maximum(cut - gaps, 0), axis=1)
     return np.copysign(result, rows) / np.linalg.norm(result, axis=1, keepdims=True)

@@ -58,19 +58,14 @@ class InnovationChain(Chain):
             return math.inf
         if problem.n_lags == 1 and self.predictable < 1:
             cross = self._radius(problem.innovation, n_obs, self.log_minor, square)
-            parts = (
-                problem.innovation.variance + self.square_radius(n_obs) + self.predictable * square
-            )
-            square = min(square, parts + 2 * math.sqrt(self.predictable) * cross)
-        log_targets = math.log(problem.n_targets)
+            parts = problem.innovation.variance + self.square_radius(n_obs)
+            parts += self.predictable * square + 2 * math.sqrt(self.predictable) * cross
+            square = min(square, parts)
+        error, log_targets = problem.residual, math.log(problem.n_targets)
         log_main = math.log(problem.failure_prob) + math.log(_MAIN_SHARE)
-        main = self._radius(problem.residual, n_obs, log_main - log_targets, square)
-        error = problem.residual
-        centring = martingale_radius(
-            error.tail, error.variance, n_obs, self.log_minor - log_targets
-        )
-        centring *= self.inequality.means(problem.projection, self._columns(n_obs))
-        return main + centring
+        main = self._radius(error, n_obs, log_main - log_targets, square)
+        shift = martingale_radius(error.tail, error.variance, n_obs, self.log_minor - log_targets)
+        return main + shift * self.inequality.means(problem.projection, self._columns(n_obs))
 
     def _radius(self, error: Variable, n_obs: int, log_prob: float, square: float) -> float:
         """Bound the means of an error times p unit projections with at most this mean square."""
@@ -101,13 +96,10 @@ class InnovationChain(Chain):
         depth = float(log_subsets(problem.n_features, size)) - self.log_minor
         ridges = self.least * np.geomspace(1e-9, 1, 64)
         log_det = size * np.log1p(self.predictable * square / ridges) + math.log(1 + n_obs * size)
-        # What M can explain of E: over a net of directions, or as a trace over the columns.
-        options = (size * math.log(_NET_POINTS), _NET_COSINE**-2), (math.log(size), size)
-        explained = [
-            factor * self._proxy(n_obs, count + depth) * (log_det + 2 * (count + depth))
-            for count, factor in options
-        ]
-        loss = float(np.min((np.array(explained) + square) / float(n_obs) + ridges))
+        # What M can explain of E, over a net of directions. A single column needs none.
+        log_net, factor = (size * math.log(_NET_POINTS), _NET_COSINE**-2) if size > 1 else (0, 1)
+        explained = factor * self._proxy(n_obs, log_net + depth) * (log_det + 2 * (log_net + depth))
+        loss = float(np.min((explained + square) / float(n_obs) + ridges))
         curvature = self._innovations_curvature(n_obs, size, depth) - loss
         tolerance = (square - max(curvature, 0)) / (size - 1) if size < problem.n_features else 0.0
         level = problem.failure_prob / 2

@@ -140,9 +140,9 @@ def master_bound(
         hypotheses += [_compare("α > 4τk", "the curvature", curvature, 4 * sparsity * tolerance)]
     frobenius = prediction = math.inf
     if _all_hold(hypotheses):
-        pull = (penalty / 2 + noise) * math.sqrt(total)
-        frobenius = pull / (curvature - tolerance * sparsity)
-        prediction = pull * frobenius
+        numerator = (penalty / 2 + noise) * math.sqrt(total)
+        frobenius = numerator / (curvature - tolerance * sparsity)
+        prediction = numerator * frobenius
     published = _published(curvature, tolerance, noise, total, penalty, basis)
     return MasterBound(
         frobenius, prediction, tuple(hypotheses), basis, published, penalty, sparsity, total

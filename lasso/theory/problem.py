@@ -24,7 +24,7 @@ class Problem:
 
     ``tail`` holds for each unit projection of X_t and of Y_t, and ``noise_tail``, if there is one,
     for each column of W, or in a true VAR for each unit projection of the innovations. ``decay`` is
-    that of the series, before any lags are taken.
+    that of the series, before any lags are taken. An upper bound that was not stated is inf.
     """
 
     n_obs: int
@@ -34,10 +34,9 @@ class Problem:
     total_sparsity: int
     failure_prob: float
     min_eigenvalue: float
-    max_eigenvalue: float | None
-    response_variance: float | None
+    max_eigenvalue: float
+    response_variance: float
     innovation_eigenvalues: tuple[float, float] | None
-    target_error: float | None
     coef_norm: float | None
     tail: Tail
     noise_tail: Tail | None
@@ -63,7 +62,8 @@ class Problem:
                 f"{round_down(self.predictor_variance)}; raise those."
             )
         if self.innovation_eigenvalues is not None:
-            least, most = self.innovation_eigenvalues[0], self._innovation_variance
+            least = self.innovation_eigenvalues[0]
+            most = min(self._noise_variance, self.predictor_variance)
             if least > most * TYPING_SLACK:
                 raise InputError(
                     f"The least of `innovation_eigenvalues=`, {least:g}, exceeds the largest "
@@ -93,20 +93,17 @@ class Problem:
     @property
     def predictor_variance(self) -> float:
         """A bound on the variance of every unit projection of X_t."""
-        return min(self._variance(self.tail), self.max_eigenvalue or math.inf)
+        return min(self._variance(self.tail), self.max_eigenvalue)
 
     @property
     def target_variance(self) -> float:
         """A bound on the variance of each response."""
-        return min(self._variance(self.tail), self.response_variance or math.inf)
+        return min(self._variance(self.tail), self.response_variance)
 
     @property
     def residual_variance(self) -> float:
         """A bound on that of each column of W. Only what is said of Y or W can lower it."""
-        stated = min(
-            self._variance(self.noise_tail or self.tail), self.response_variance or math.inf
-        )
-        return min(stated, (self.innovation_eigenvalues or (0, math.inf))[1])
+        return min(self._noise_variance, self.response_variance)
 
     @property
     def largest_coef_norm(self) -> float:
@@ -118,11 +115,6 @@ class Problem:
     def coef_size(self) -> float:
         """A bound on ‖Θ*‖_F, which is the error of estimating Θ* by 0."""
         return self.largest_coef_norm * math.sqrt(min(self.n_targets, self.total_sparsity))
-
-    @property
-    def target(self) -> float:
-        """The bound at which a guarantee counts as useful."""
-        return self.target_error or self.coef_size
 
     @cached_property
     def projection(self) -> Variable:
@@ -140,12 +132,12 @@ class Problem:
     def innovation(self) -> Variable:
         """Any unit projection of the innovations of a true VAR(1)."""
         norm = math.sqrt(self.predictor_variance / self.min_eigenvalue)
-        return self._error(self._innovation_variance, norm)
+        return self._error(min(self._noise_variance, self.predictor_variance), norm)
 
     @property
-    def _innovation_variance(self) -> float:
+    def _noise_variance(self) -> float:
         stated = (self.innovation_eigenvalues or (0, math.inf))[1]
-        return min(stated, self.predictor_variance, self._variance(self.noise_tail or self.tail))
+        return min(stated, self._variance(self.noise_tail or self.tail))
 
     def _error(self, variance: float, coef_norm: float) -> Variable:
         """Describe y − θ'x, for a θ of at most this length."""
@@ -178,8 +170,10 @@ def read_tail(scale: float, exponent: float | None, index: float | None, name: s
     return PolynomialTail(check_positive("tail_index", index), check_scale(name, scale))
 
 
-def read_eigenvalues(pair: Any) -> tuple[float, float]:
-    """Return the least and the largest eigenvalue of the innovations' covariance."""
+def read_eigenvalues(pair: Any) -> tuple[float, float] | None:
+    """Return the least and the largest eigenvalue of the innovations' covariance, if given."""
+    if pair is None:
+        return None
     if np.shape(pair) != (2,):
         raise InputError(f"`innovation_eigenvalues={pair}` must be a pair, (least, largest).")
     least, largest = (check_scale("innovation_eigenvalues", value, power=2) for value in pair)

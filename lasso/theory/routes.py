@@ -64,21 +64,19 @@ class Route:
         return f"Route({self.name}: {self.reason})"
 
 
-def all_routes(problem: Problem) -> tuple[tuple[Route, ...], float]:
+def all_routes(problem: Problem, target: float) -> tuple[tuple[Route, ...], float]:
     """Evaluate every route whose assumptions are those given, and say why the others are not.
 
-    Also return the T from which the best of them meets the problem's target.
+    Also return the T from which the best of them bounds the error by ``target``.
     """
     obstacles = _obstacles(problem)
     routes = {name: Route(name, Verdict.VIOLATED, why) for name, why in obstacles.items()}
-    candidates: list[Route] = []
-    chains = []
+    tightest: dict[Chain, Route] = {}
     if problem.mixing_coefficient == "beta" and "explicit" not in obstacles:
         chain, exponent = Chain(problem, Explicit(problem.dependence)), _rate_exponent(problem)
-        candidates.append(_explicit(chain, exponent))
-        chains.append((chain, candidates[-1]))
+        tightest[chain] = _tightest("explicit", chain, exponent)
         for name in {"Case II", "independent subgaussian", "polynomial"} - set(obstacles):
-            min_obs = chain.min_obs(_RATE_SHARE, start=candidates[0].min_obs)
+            min_obs = chain.min_obs(_RATE_SHARE, start=tightest[chain].min_obs)
             routes[name] = _at_rate(name, chain, min_obs, exponent)
     if "Case II" not in obstacles and problem.landscape is not None:
         gamma = problem.landscape.combined_exponent
@@ -88,20 +86,18 @@ def all_routes(problem: Problem) -> tuple[tuple[Route, ...], float]:
     if "Gaussian" not in obstacles:
         chain = Chain(problem, Gaussian(problem.dependence, problem.mixing_coefficient))
         exponent = min(0.5, problem.mixing_power)
-        candidates.append(_explicit(chain, exponent))
-        chains.append((chain, candidates[-1]))
+        tightest[chain] = _tightest("explicit", chain, exponent)
         routes["Gaussian"] = _at_rate("Gaussian", chain, chain.min_obs(_RATE_SHARE), exponent)
-    if candidates:
-        routes["explicit"] = min(candidates, key=lambda route: (route.bound, route.min_obs))
+    if tightest:
+        routes["explicit"] = min(tightest.values(), key=lambda route: (route.bound, route.min_obs))
     if "VAR" not in obstacles and problem.innovation_eigenvalues is not None:
-        chain = InnovationChain(chain, candidates[-1].min_obs, problem.innovation_eigenvalues[0])
-        routes["VAR"] = _explicit(chain, exponent, "VAR")
-        chains.append((chain, routes["VAR"]))
+        chain = InnovationChain(chain, tightest[chain].min_obs, problem.innovation_eigenvalues[0])
+        routes["VAR"] = tightest[chain] = _tightest("VAR", chain, exponent)
     useful_obs = math.inf
-    for chain, route in sorted(chains, key=lambda pair: pair[1].min_obs):
+    for chain, route in sorted(tightest.items(), key=lambda pair: pair[1].min_obs):
         if route.min_obs < useful_obs:
-            useful_obs = min(useful_obs, chain.useful_obs(problem.target, route.min_obs))
-    if min(route.bound for route in routes.values()) <= problem.target:
+            useful_obs = min(useful_obs, chain.useful_obs(target, route.min_obs))
+    if min(route.bound for route in routes.values()) <= target:
         useful_obs = min(useful_obs, problem.n_obs)
     return tuple(routes[name] for name in NAMES), useful_obs
 
@@ -114,24 +110,17 @@ def _obstacles(problem: Problem) -> dict[str, str]:
             "tail, or `max_eigenvalue=` and `response_variance=`."
         )
         return dict.fromkeys(NAMES, reason)
-    found = (
-        {}
-        if problem.gaussian
-        else {"Gaussian": "It needs a Gaussian process; give `gaussian=True`."}
-    )
+    found, place = {}, problem.landscape
+    if not problem.gaussian:
+        found["Gaussian"] = "It needs a Gaussian process; give `gaussian=True`."
     if problem.innovation_eigenvalues is None:
         found["VAR"] = "It needs a true VAR; give `innovation_eigenvalues=`."
     if problem.mixing_coefficient == "alpha":
-        others = set(NAMES) - (
-            {"explicit", "Gaussian", "VAR"} if problem.gaussian else {"Gaussian"}
-        )
-        return found | dict.fromkeys(
-            others, "It needs a bound on β; one on α serves only Gaussians."
-        )
-    place = problem.landscape
+        spared = {"explicit", "Gaussian", "VAR"} if problem.gaussian else {"Gaussian"}
+        reason = "It needs a bound on β; one on α serves only Gaussians."
+        return found | dict.fromkeys(set(NAMES) - spared, reason)
     if place is None:
-        reason = "It needs geometric mixing and subweibull tails."
-        found |= {"Case I": reason, "Case II": reason}
+        found["Case I"] = found["Case II"] = "It needs geometric mixing and subweibull tails."
     else:
         found["polynomial"] = "It is for polynomial tails or polynomial mixing."
         if not place.case_one:
@@ -148,7 +137,7 @@ def _rate_exponent(problem: Problem) -> float:
     return max(0.0, min(0.5, (1 - 2 / problem.tail.index) / (1 + 1 / problem.mixing_power)))
 
 
-def _explicit(chain: Chain, exponent: float, name: str = "explicit") -> Route:
+def _tightest(name: str, chain: Chain, exponent: float) -> Route:
     """The chain at T itself, with all the curvature it proves and the least λ it allows."""
     n_obs, min_obs = chain.problem.n_obs, chain.min_obs(LEAST_SHARE)
     route = _unfinished(name, chain, min_obs, exponent)
@@ -185,20 +174,16 @@ def _at_rate(
     route = _unfinished(name, chain, min_obs, exponent)
     if math.isinf(min_obs):
         return route
-    error_per_deviation = (
-        3 * math.sqrt(problem.total_sparsity) / _RATE_SHARE / problem.min_eigenvalue
-    )
+    root_sparsity = math.sqrt(problem.total_sparsity)
+    error_per_deviation = 3 * root_sparsity / _RATE_SHARE / problem.min_eigenvalue
     at_start = (first or chain).deviation(int(min_obs))
-    route = replace(
-        route, constant=error_per_deviation * at_start / problem.rate(min_obs, exponent)
-    )
+    constant = error_per_deviation * at_start / problem.rate(min_obs, exponent)
     deviation = max(route.deviation, at_start * (min_obs / n_obs) ** exponent)
     if n_obs < min_obs or chain.share(n_obs) <= 0 or math.isinf(deviation):
-        return route
+        return replace(route, constant=constant)
     penalty = PUBLISHED_PENALTY * deviation
     bound = max(error_per_deviation * deviation, chain.theorem(deviation, penalty).frobenius)
-    prediction = 3 * deviation * math.sqrt(problem.total_sparsity) * bound
-    return _finished(route, chain, penalty, bound, prediction)
+    return _finished(route, chain, penalty, bound, 3 * deviation * root_sparsity * bound)
 
 
 def _unfinished(name: str, chain: Chain, min_obs: float, exponent: float) -> Route:

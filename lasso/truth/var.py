@@ -22,7 +22,7 @@ from mixing.series import (
 NoiseLaw: TypeAlias = Literal["normal", "t", "weibull"]
 
 # A path starts once this share of its zero start is left: far below any Monte Carlo error.
-_FORGOTTEN = 1e-10
+_START_SHARE = 1e-10
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +120,7 @@ class VAR:
     @property
     def burn_in(self) -> int:
         """The number of rows that a path needs to forget a start at zero."""
-        decay = math.log(_FORGOTTEN) / math.log(max(self.radius, _FORGOTTEN))
+        decay = math.log(_START_SHARE) / math.log(max(self.radius, _START_SHARE))
         return len(self.coef) + math.ceil(decay)
 
     def sample(self, n_obs: int, *, rng: Seed = None) -> FloatArray:
@@ -148,9 +148,9 @@ class VAR:
         pieces = pieces.reshape(-1, length, self.n_series)
         starts = np.zeros((len(pieces), len(self.coef)))
         ends = self._advance(starts, pieces.copy())
-        leap = np.linalg.matrix_power(_companion(self.coef), length)
+        power = np.linalg.matrix_power(_companion(self.coef), length)
         for index in range(1, len(pieces)):
-            starts[index] = starts[index - 1] @ leap + ends[index - 1]
+            starts[index] = starts[index - 1] @ power + ends[index - 1]
         self._advance(starts, pieces)
         return pieces.reshape(-1, self.n_series)[self.burn_in : len(shocks)]
 

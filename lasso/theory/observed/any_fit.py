@@ -105,7 +105,7 @@ class Estimate:
         )
         # Off the true support the error is the estimate itself, so its cost is nearly known.
         coef = self._on_support(self.coef * units)
-        pull = np.abs(coef) * self._on_support(largest) - coef * self._on_support(gradient)
+        cost = np.abs(coef) * self._on_support(largest) - coef * self._on_support(gradient)
         # A support that the fit misses in few places has more curvature. One that it misses in
         # many leaves fewer places for the fit's own coefficients, whose size then counts.
         cases = [(count, count) for count in FEW_MISSED if count < sparsity]
@@ -119,7 +119,7 @@ class Estimate:
             inside, outside = self._on_support(on), _top(on * (self.coef == 0), sparsity)
             each = np.empty_like(kappas)
             for row, ((fewest, most), kappa) in enumerate(zip(cases, kappas, strict=True)):
-                off = 2 * pull - kappa * coef**2
+                off = 2 * cost - kappa * coef**2
                 off = np.maximum(off, 0.0) if fewest == 0 else off
                 gains = np.vstack(
                     [np.maximum(inside / kappa - off, 0), outside[fewest:most] / kappa]
