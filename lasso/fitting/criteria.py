@@ -30,11 +30,9 @@ def information_criterion(
     def criterion(path: LassoPath) -> FloatArray:
         # At an optimum θ'Γθ = c'θ − λ‖θ‖₁/2, which saves a product with the Gram matrix.
         steps, features, targets, values = path.entries
-        thresholds = (
-            path.penalties[steps] / 2 * (1 if weights is None else weights[features, targets])
-        )
-        terms = values * moments.cross[features, targets] + thresholds * np.abs(values)
-        explained = path.totals(terms)
+        weight = 1 if weights is None else weights[features, targets]
+        paid = path.penalties[steps] / 2 * weight * np.abs(values)
+        explained = path.totals(values * moments.cross[features, targets] + paid)
         left = np.maximum(1 - explained[:, varies] / moments.target_variances[varies], EXACT_FIT)
         prices = complexity(moments, method, path.totals())
         return moments.n_obs * np.log(left).sum(axis=1) + prices.sum(axis=1)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from lasso.columns import column_dots, reciprocal
+from lasso.fitting import tuning
 from lasso.fitting.criteria import EXACT_FIT, complexity, information_criterion
 from lasso.fitting.design import LaggedSeries
 from lasso.fitting.fits import LassoFit
@@ -16,13 +17,6 @@ from lasso.fitting.solver import PATH_TOLERANCE, solve_path
 from mixing.series import FloatArray, Progress
 
 FALSE_OUTLIER = 0.01  # The chance that Gaussian data show a value large enough to try clipping.
-
-# Tuned: `python -m tests.benchmarks refit forecast` measures each beside its neighbours.
-LEAST_CLIP = 4.0  # In standard deviations. The level rises as (T/log p)^¼, so its bias vanishes.
-EXTRAPOLATION = 2.0  # A clipped fit follows a predictor to this multiple of its range so far.
-LAG_DECAY = 0.5  # A penalty grows as this power of the lag, as in a Minnesota prior.
-ROWS_PER_FREE_LAG = 4  # With fewer, own lags are penalised like the rest.
-RISE = 4.0  # The search ends when the criterion has risen by about one coefficient a response.
 
 
 def fit_default(
@@ -39,9 +33,8 @@ def fit_default(
 
     def choose(data: Moments) -> PenaltyChoice:
         criterion = information_criterion(data, "default", weights)
-        return search(
-            data, "default", criterion, progress, weights, RISE * (moments.n_targets + OVERSHOOT)
-        )
+        rise = tuning.RISE * (moments.n_targets + OVERSHOOT)
+        return search(data, "default", criterion, progress, weights, rise)
 
     residuals = design.responses() - design.times(own_coef)
     residuals -= residuals.mean(axis=0)
@@ -50,9 +43,10 @@ def fit_default(
     if math.isfinite(clip):
         choice = choose(_clipped_moments(design, residuals, clip))
         # Outliers that follow the model are its best evidence, and clipping them would bend it.
-        options = {"weights": weights, "start": choice.fit.coef, "tolerance": PATH_TOLERANCE}
-        unclipped = solve_path(rest, [choice.penalty], **options).coefs[0]  # type: ignore[arg-type]
-        coefs = choice.fit.coef, unclipped
+        unclipped = solve_path(
+            rest, [choice.penalty], weights=weights, start=choice.fit.coef, tolerance=PATH_TOLERANCE
+        )
+        coefs = choice.fit.coef, unclipped.coefs[0]
         fitted = np.hsplit(design.times(np.hstack(coefs)), 2)
         scores = [_laplace_score(rest, residuals - fitted[one], coefs[one]) for one in (0, 1)]
         clip = clip if scores[0] < scores[1] else math.inf
@@ -89,7 +83,7 @@ def _own_lag_fit(moments: Moments) -> tuple[np.ndarray, FloatArray]:
     coef, counts = moments.least_squares(own), own.sum(axis=0)
     left = 1 - column_dots(coef, moments.cross) * reciprocal(moments.target_variances)
     bic = moments.n_obs * np.log(np.maximum(left, EXACT_FIT)) + complexity(moments, "bic", counts)
-    helps = (bic < 0) & (ROWS_PER_FREE_LAG * counts <= moments.n_obs)
+    helps = (bic < 0) & (tuning.ROWS_PER_FREE_LAG * counts <= moments.n_obs)
     return own & helps, coef * helps
 
 
@@ -104,7 +98,7 @@ def _residual_moments(moments: Moments, coef: FloatArray) -> Moments:
 def _weights(design: LaggedSeries, rest: Moments, free: np.ndarray) -> FloatArray:
     """Scale each penalty to the response's noise, and to the predictor's spread and age."""
     deviations = design.series_moments[1][design.feature_columns]
-    weights = np.outer(rest.target_scales, deviations * rest.ages**LAG_DECAY).T
+    weights = np.outer(rest.target_scales, deviations * rest.ages**tuning.LAG_DECAY).T
     weights[weights == 0] = 1.0  # A constant column or response gets no coefficient in any case.
     weights[free] = 0.0
     return weights
@@ -118,7 +112,7 @@ def _clipping_level(design: LaggedSeries, residuals: FloatArray, n_features: int
         np.max(np.abs(series - means).max(axis=0) * reciprocal(deviations)),
         np.max(np.abs(residuals).max(axis=0) * reciprocal(residuals.std(axis=0))),
     )
-    level = max(LEAST_CLIP, (len(residuals) / math.log(n_features + 1)) ** 0.25)
+    level = max(tuning.LEAST_CLIP, (len(residuals) / math.log(n_features + 1)) ** 0.25)
     gaussian = -ndtri(FALSE_OUTLIER / (2 * (series.size + residuals.size)))
     return level if largest > max(level, gaussian) else math.inf
 
@@ -133,7 +127,7 @@ def _clipped_moments(design: LaggedSeries, residuals: FloatArray, level: float) 
 def _limits(design: LaggedSeries, level: float) -> FloatArray:
     means, deviations = design.series_moments
     seen = np.abs(design.table[design.used] - means).max(axis=0)
-    radius = EXTRAPOLATION * np.maximum(seen, level * deviations)
+    radius = tuning.EXTRAPOLATION * np.maximum(seen, level * deviations)
     return np.array([means - radius, means + radius])[:, design.feature_columns]
 
 

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from lasso.fitting.design import Columns, LaggedSeries
-from lasso.inference.bands import Bands
 from lasso.inference.collinear import collinear_groups
 from lasso.inference.controls import Controls, Outcomes
 from lasso.inference.lags import MAX_DIFFERENCES, LagDesign, Lags, autoregressive_orders
@@ -78,7 +77,11 @@ def granger(
     """
     rate = check_probability("false_discovery_rate", false_discovery_rate)
     source = LaggedSeries.of(series, n_lags, targets=targets, exog=exog, breaks=breaks)
-    _check(source)
+    if len(source.rows) < (needed := 2 * len(source.lags) + SPARE_ROWS):
+        raise InputError(
+            f"Testing links at `n_lags={len(source.lags)}` needs {needed} rows that have all their "
+            f"lags, and there are {len(source.rows)}; use fewer lags or a longer series."
+        )
     lags = Lags(source, stretch_ids(len(source.table), breaks))
     design, controls, outcomes, n_more = _fit(lags)
 
@@ -93,19 +96,11 @@ def granger(
 
     size = -(-len(causes) // MAX_TASKS)
     tasks = [causes[start : start + size] for start in range(0, len(causes), size)]
-    test = _wald_tests(design, controls, outcomes, source.targets, n_more)
+    own, autocorrelated = design.own[:, source.targets], np.flatnonzero(n_more[source.targets])
+    test = WaldTests(controls, outcomes, own, autocorrelated)
     done = seeded_map(test, tasks, rng=0, n_jobs=n_jobs, progress=progress)
     tests = [each for part in done for each in part]
     return _links(tests, groups, lags, n_more, "selected" if controls.selects else "all", rate)
-
-
-def _check(source: LaggedSeries) -> None:
-    n_lags = len(source.lags)
-    if len(source.rows) < (needed := 2 * n_lags + SPARE_ROWS):
-        raise InputError(
-            f"Testing links at `{n_lags=}` needs {needed} rows that have all their lags, and there "
-            f"are {len(source.rows)}; use fewer lags or a longer series."
-        )
 
 
 def _fit(lags: Lags) -> tuple[LagDesign, Controls, Outcomes, IntArray]:
@@ -120,7 +115,7 @@ def _fit(lags: Lags) -> tuple[LagDesign, Controls, Outcomes, IntArray]:
     def fit() -> tuple[LagDesign, Controls, Outcomes]:
         design = lags.design(n_more, is_slow)
         controls = Controls(design.regression)
-        return design, controls, controls.outcomes((design.tested | design.untested)[:, targets])
+        return design, controls, controls.outcomes(design.own[:, targets])
 
     found = fit()
     if room > 0:
@@ -131,19 +126,6 @@ def _fit(lags: Lags) -> tuple[LagDesign, Controls, Outcomes, IntArray]:
         del found  # One design in memory at a time.
         found = fit()
     return *found, n_more + is_slow
-
-
-def _wald_tests(
-    design: LagDesign, controls: Controls, outcomes: Outcomes, targets: list[int], n_more: IntArray
-) -> WaldTests:
-    features = design.regression.features
-    own = (design.tested | design.untested)[:, targets]
-    persistence = np.max(own * controls.persistence[:, None], axis=0)
-    autocorrelated = np.flatnonzero(n_more[targets])
-    spectra = Bands(len(features)).spectrum(outcomes.residuals[:, autocorrelated])
-    # The Lasso picks one control by chance or none, and such a one has a t² of about 2·log p.
-    overfit = controls.threshold**2 / 2 if controls.selects else 0.0
-    return WaldTests(features, outcomes, persistence, autocorrelated, spectra, overfit)
 
 
 def _links(

@@ -22,7 +22,6 @@ from mixing.series import FloatArray, IntArray
 
 RIDGE = 1e-12  # For each column of a correlation matrix, so that collinear ones can be solved.
 EXACT = 1e-8  # A column that keeps less than this share of its variance is exactly collinear.
-MAX_SHARE = 1 / 3  # Of the rows: the most controls that one selection may keep.
 MAX_ROUNDS = 8  # Of the scaled Lasso, which stops sooner once its noise level has settled.
 CHUNK_CELLS = 2**20
 
@@ -49,14 +48,14 @@ class Partialled:
     """The columns ``tested`` less their least-squares fit on the controls, as weights on X.
 
     ``leverage`` is that of the controls if they were selected, and 0 if `Outcomes` has counted it.
-    ``carry_over`` is the mean entry next to the diagonal of their hat matrix.
+    ``subdiagonal`` is the mean of the first subdiagonal of their hat matrix.
     """
 
     tested: IntArray
     columns: IntArray
     weights: FloatArray
     leverage: FloatArray
-    carry_over: float
+    subdiagonal: float
 
     def values(self, features: FloatArray) -> FloatArray:
         """Write out those residuals."""
@@ -87,9 +86,7 @@ class Controls:
         if self.selects:
             units = reciprocal(regression.target_scales)
             first = self._scaled_lasso(cross * units, np.where(kept, 0.0, 1.0))
-            errors = regression.targets * units - regression.features @ (
-                first * self.scales[:, None]
-            )
+            errors = regression.residuals(first * self.scales[:, None] * regression.target_scales)
             # What the penalty takes from a strong control draws in its chance correlates.
             is_free = kept | (np.abs(first) > self.threshold)
             penalties = np.where(is_free, 0.0, np.sqrt(np.maximum(self.co_volatility(errors), 1.0)))
@@ -158,11 +155,11 @@ class Controls:
         return linalg.lapack.dtrtri(np.linalg.cholesky(block).T)[0] if len(block) else block
 
     def _on_all(self, group: IntArray) -> Partialled:
-        everything, (root, _, carry_over) = np.arange(len(self.scales)), self._whole
+        everything, (root, _, subdiagonal) = np.arange(len(self.scales)), self._whole
         precision = root @ root[group].T
         solved = np.linalg.solve(precision[group], precision.T).astype(float, copy=False)
         weights = self._in_units(solved.T, group, everything)
-        return Partialled(group, everything, weights, np.zeros(1), carry_over)
+        return Partialled(group, everything, weights, np.zeros(1), subdiagonal)
 
     def _on_selected(self, groups: Sequence[IntArray], penalties: FloatArray) -> list[Partialled]:
         """Regress each column on all the others, and pool what the Lasso picks for a group."""
@@ -218,8 +215,9 @@ class Controls:
         return coef
 
     def _strongest(self, sizes: FloatArray, kept: np.ndarray) -> IntArray:
+        """Return the controls selected, but no more than least squares would be trusted with."""
         chosen = np.flatnonzero((sizes > 0) & ~kept)
-        room = max(0, int(MAX_SHARE * self.regression.n_obs) - kept.sum())
+        room = max(0, int(tuning.LEAST_SQUARES_SHARE * self.regression.n_obs) - kept.sum())
         chosen = chosen[np.argsort(-sizes[chosen])[:room]]
         return np.union1d(chosen, np.flatnonzero(kept))
 

@@ -13,7 +13,6 @@ from lasso.inference.controls import CHUNK_CELLS, EXACT, Controls, Partialled
 from mixing.series import FloatArray, IntArray
 
 BATCH_LEVEL = 0.01  # Of the test by which batch means show a variance to be too small.
-MAX_LEVERAGE = 0.5  # Past this share of a band, dividing by what is left would only add noise.
 
 
 class Debiasing:
@@ -32,7 +31,7 @@ class Debiasing:
         # Residuals lack the power that the fit took, most of all in the bands of its columns.
         hats = np.column_stack([self._hat_spectrum(np.flatnonzero(c)) for c in outcomes.coef.T])
         taken = np.add.reduceat(hats, self.bands.starts) / self.bands.widths[:, None]
-        restored = self.degrees / self.n_obs / (1 - np.minimum(taken, MAX_LEVERAGE))
+        restored = self.degrees / self.n_obs / (1 - np.minimum(taken, tuning.MAX_LEVERAGE))
         self.spectra = self.bands.spectrum(residuals) * restored
 
     def estimates(self) -> FloatArray:
@@ -44,24 +43,18 @@ class Debiasing:
         return np.concatenate([*map(self._estimate, parts)], axis=1)
 
     def _loadings(self) -> FloatArray | None:
-        """Return the factors on the penalty with which each column selects its controls.
-
-        A missed control biases a nonzero coefficient, so the penalty is low. But if errors move the
-        next row's predictors, a control picked by chance biases own lags, so there it is not.
-        """
+        """Return the factors on the penalty with which each column selects its controls."""
         controls, residuals = self.controls, self.outcomes.residuals
         if not controls.selects:
             return None
         moves = controls.regression.features[1:].T @ residuals[:-1] * controls.scales[:, None]
-        has_feedback = (
-            moves**2 > self.variances * (1.5 * self.n_obs * controls.threshold) ** 2
-        ).any()
+        limit = tuning.FEEDBACK_THRESHOLD * self.n_obs * controls.threshold
+        has_feedback = (moves**2 > self.variances * limit**2).any()
         # Bartlett's variance of the correlation of two independent AR(1) series.
         both = np.clip(np.outer(controls.persistence, controls.persistence), 0.0, 0.9)
         volatility = controls.co_volatility(controls.regression.features)
-        variances = (
-            (1 + both) / (1 - both) * np.maximum(volatility - 2 * controls.correlations**2, 1)
-        )
+        variances = (1 + both) / (1 - both)
+        variances *= np.maximum(volatility - 2 * controls.correlations**2, 1)
         return np.sqrt(variances) * (1.0 if has_feedback else tuning.NODEWISE_PENALTY)
 
     def _estimate(self, columns: list[Partialled]) -> FloatArray:
@@ -76,31 +69,31 @@ class Debiasing:
         units = (is_identified * reciprocal(np.sqrt(squares)))[:, None]
         basis *= units.T
 
-        waves = self.bands.waves(basis)
-        bias = self._feedback_bias(waves, [column.columns for column in columns])
-        variances, degrees = self._variances(basis, waves, [column.leverage for column in columns])
+        transforms = self.bands.transform(basis)
+        bias = self._feedback_bias(transforms, [column.columns for column in columns])
+        leverages = [column.leverage for column in columns]
+        variances, degrees = self._variances(basis, transforms, leverages)
         if self.controls.selects:
-            # A control picked by chance adds to the bias in proportion to its t², about 2·log p.
-            # There may be one or none, so the correction takes half.
+            # What one control picked by chance adds to the bias.
             shares = self.controls.threshold**2 * self.controls.persistence[tested, None]
             chance = shares * (basis[1:].T @ residuals[:-1])
             variances += bias**2 + chance**2
-            bias -= chance / 2
+            bias -= tuning.CHANCE_CONTROLS * chance
         else:
-            variances += (bias / 2) ** 2  # The correction is only first-order.
+            variances += (tuning.BIAS_ERROR * bias) ** 2
         coef = self.outcomes.coef[tested] + units * (basis.T @ residuals - bias)
         std_error = np.where(units > 0, units * np.sqrt(variances), np.inf)
         return np.array([coef, std_error, degrees])
 
     def _variances(
-        self, basis: FloatArray, waves: np.ndarray, leverages: list[FloatArray]
+        self, basis: FloatArray, transforms: np.ndarray, leverages: list[FloatArray]
     ) -> tuple[FloatArray, FloatArray]:
         """Return the variances of basis'errors, and their degrees of freedom (Satterthwaite's).
 
         The larger of the HC3 and the classical variance is raised by the factor that the errors'
         spectrum implies. Batch means replace that where they show it to be too small.
         """
-        power = self.bands.power(waves).T
+        power = self.bands.power(transforms).T
         inflation = power @ self.spectra
         counts = self.bands.widths * (2 * self.n_obs / self.bands.size)
         degrees = inflation**2 * reciprocal(power**2 / counts @ self.spectra**2)
@@ -115,7 +108,7 @@ class Debiasing:
         degrees = np.where(is_larger, n_batches - 1, np.clip(degrees, 2.0, self.degrees.max()))
         return np.where(is_larger, batched, variances), np.maximum(degrees, 1.0)
 
-    def _feedback_bias(self, waves: np.ndarray, fitted: list[IntArray]) -> FloatArray:
+    def _feedback_bias(self, transforms: np.ndarray, fitted: list[IntArray]) -> FloatArray:
         """Estimate the mean of basis'errors, which is not 0 if errors move later predictors.
 
         It is −Σ_k τ_k·Σ_t q_(t+k)·e_t, where τ_k is the mean of the hat matrix's k-th subdiagonal
@@ -123,11 +116,11 @@ class Debiasing:
         """
         size, n_obs = self.bands.size, self.n_obs
         hats = np.column_stack([self._hat_spectrum(columns) for columns in fitted])
-        subdiagonals = fft.irfft(hats, size, axis=0)[: n_obs // 8 + 1]
+        subdiagonals = fft.irfft(hats, size, axis=0)[:n_obs]
         subdiagonals[0] = 0.0
-        leads = waves * fft.rfft(subdiagonals, size, axis=0).conj()
+        leads = transforms * fft.rfft(subdiagonals, size, axis=0).conj()
         leads = fft.irfft(leads, size, axis=0)[:n_obs] * math.sqrt(size / 2)
-        taken = np.minimum(column_dots(np.abs(waves) ** 2, hats), MAX_LEVERAGE)
+        taken = np.minimum(column_dots(np.abs(transforms) ** 2, hats), tuning.MAX_LEVERAGE)
         return -(leads / (1 - taken) ** 2).T @ self.outcomes.residuals
 
     def _hat_spectrum(self, columns: IntArray) -> FloatArray:
@@ -135,7 +128,7 @@ class Debiasing:
         if (key := columns.tobytes()) not in self._hats:
             parts = [np.full((self.n_obs, 1), self.n_obs**-0.5)]
             total = sum(
-                (np.abs(self.bands.waves(part)) ** 2).sum(axis=1)
+                (np.abs(self.bands.transform(part)) ** 2).sum(axis=1)
                 for part in itertools.chain(parts, self.controls.basis(columns))
             )
             self._hats = {key: total * self.bands.size / 2 / self.n_obs}

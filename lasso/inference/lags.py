@@ -19,8 +19,7 @@ from lasso.inference.weights import capping_weights, row_sizes, weighted
 from mixing.series import FloatArray, IntArray, fit_autoregression
 
 MAX_DIFFERENCES = 2
-# The 1% point of Dickey and Fuller's T(1 − ρ̂), which in short samples is nearer 0.3·T or more.
-UNIT_ROOT_POINT, UNIT_ROOT_MARGIN = 20.7, 0.3
+UNIT_ROOT_POINT = 20.7  # The 1% point of Dickey and Fuller's T(1 − ρ̂).
 ROUNDING = 1e-13  # Of a series' largest value: any smaller spread is that of a constant.
 
 
@@ -37,6 +36,11 @@ class LagDesign:
     tested: np.ndarray
     untested: np.ndarray
     weights: FloatArray
+
+    @property
+    def own(self) -> np.ndarray:
+        """Marks all the columns of each series."""
+        return self.tested | self.untested
 
 
 class Lags:
@@ -101,9 +105,9 @@ class Lags:
 
         A few lags show little of such a level, yet other slow series stand in for it.
         """
-        features, ratios = design.regression.features, []
+        features, is_own, ratios = design.regression.features, design.own, []
         for series, errors in zip(self.source.targets, residuals.T, strict=True):
-            own = features[:, design.tested[:, series] | design.untested[:, series]]
+            own = features[:, is_own[:, series]]
             level = _standardised(self._slow_average(series), design.weights)
             level -= own @ np.linalg.lstsq(own.T @ own, own.T @ level, rcond=None)[0]
             ratios.append(level @ errors / max(np.linalg.norm(level * errors), ROUNDING))
@@ -140,15 +144,15 @@ class Lags:
         now, before = (part - part.mean(axis=0) for part in (table[rows], table[rows - 1]))
         squares = column_dots(before, before)
         slopes = column_dots(now, before) * reciprocal(squares)
-        margin = min(UNIT_ROOT_POINT / len(rows), UNIT_ROOT_MARGIN)
+        margin = min(UNIT_ROOT_POINT / len(rows), tuning.UNIT_ROOT_MARGIN)
         return (slopes > 1 - margin) & (squares > ROUNDING**2 * len(rows))
 
 
 def autoregressive_orders(residuals: FloatArray, most: int) -> IntArray:
     """Return the order, by BIC, of the autocorrelation left in each column of residuals."""
     most = min(most, math.ceil(len(residuals) ** (1 / 3)))
-    # Clipping keeps a volatile stretch from passing for autocorrelation.
-    scores, whole = np.clip(unit_columns(residuals), -2, 2), np.zeros(len(residuals), np.intp)
+    scores = np.clip(unit_columns(residuals), -tuning.RESIDUAL_CLIP, tuning.RESIDUAL_CLIP)
+    whole = np.zeros(len(residuals), np.intp)
     return np.array([fit_autoregression(column, whole, most).order for column in scores.T])
 
 

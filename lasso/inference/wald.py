@@ -8,7 +8,7 @@ from scipy import special
 from lasso.columns import column_dots, reciprocal
 from lasso.inference import tuning
 from lasso.inference.bands import Bands
-from lasso.inference.controls import EXACT, Outcomes, Partialled
+from lasso.inference.controls import EXACT, Controls, Outcomes, Partialled
 from mixing.series import FloatArray, IntArray
 
 CACHE_CELLS = 2**16
@@ -24,26 +24,22 @@ class GroupTest:
     rank: int
 
 
-@dataclass(frozen=True, eq=False)
 class WaldTests:
     """What the tests of all groups share. Columns and responses are standardised.
 
-    Attributes
-    ----------
-    persistence : array
-        The largest first autocorrelation among each response's own columns.
-    autocorrelated, spectra : arrays
-        The responses whose errors may be autocorrelated, and the `Bands.spectrum` of each.
-    overfit : float
-        The share of the errors' variance that controls picked by chance take from the residuals.
+    ``own`` marks each response's own columns, and ``autocorrelated`` lists the responses whose
+    errors may be so.
     """
 
-    features: FloatArray
-    outcomes: Outcomes
-    persistence: FloatArray
-    autocorrelated: IntArray
-    spectra: FloatArray
-    overfit: float
+    def __init__(
+        self, controls: Controls, outcomes: Outcomes, own: np.ndarray, autocorrelated: IntArray
+    ) -> None:
+        self.features, self.outcomes = controls.regression.features, outcomes
+        self.persistence = np.max(own * controls.persistence[:, None], axis=0)
+        self.autocorrelated, self.bands = autocorrelated, Bands(len(self.features))
+        self.spectra = self.bands.spectrum(outcomes.residuals[:, autocorrelated])
+        # The share of the errors' variance that controls picked by chance take from the residuals.
+        self.overfit = tuning.CHANCE_CONTROLS * controls.threshold**2 if controls.selects else 0.0
 
     def __call__(self, groups: list[Partialled], rng: object = None) -> list[GroupTest]:
         return [self._test(group) for group in groups]
@@ -78,10 +74,10 @@ class WaldTests:
         )
         # HC3 errors are already too large by T/degrees, which pays for that much feedback.
         whole = self.features[:, group.tested] @ (axes / lengths)
-        excess = self._feedback(whole, basis, scores, group.carry_over)
+        excess = self._feedback(whole, basis, scores, group.subdiagonal)
         statistic /= np.maximum((1 + excess) * degrees / n_obs, 1.0) * (1 + self.overfit)
         if len(some := self.autocorrelated):
-            spectral = _quadratic(scores[:, some], Bands(n_obs).covariances(basis, self.spectra))
+            spectral = _quadratic(scores[:, some], self.bands.covariances(basis, self.spectra))
             statistic[some] *= np.minimum(spectral * reciprocal(explained[some]), 1.0)
 
         signs = np.sign((axes / lengths).sum(axis=0) @ scores)
@@ -94,7 +90,7 @@ class WaldTests:
         return GroupTest(statistic, p_value, size, rank)
 
     def _feedback(
-        self, whole: FloatArray, basis: FloatArray, scores: FloatArray, carry_over: float
+        self, whole: FloatArray, basis: FloatArray, scores: FloatArray, subdiagonal: float
     ) -> FloatArray:
         """Return the share by which the bias of a response's own lags adds to a score's variance.
 
@@ -106,7 +102,7 @@ class WaldTests:
         lowest just where a chance relation is strongest.
         """
         n_obs = len(basis)
-        bias = max(carry_over, 0.0) + 3 / n_obs  # The intercept and the own lag add the 3.
+        bias = max(subdiagonal, 0.0) + 3 / n_obs  # The intercept and the own lag add the 3.
         cause = np.maximum(_autocorrelations(whole, scores), _autocorrelations(basis, scores))
         cause = np.clip(cause + 3 / n_obs, 0.0, 1 - 1 / n_obs)
         return 2 * bias * cause / (1 - cause * self.persistence)

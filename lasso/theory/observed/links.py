@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from lasso.theory.eigenvalue import RestrictedEigenvalue
 from lasso.theory.observed.bound import FitBound
 from lasso.theory.observed.deviation import EstimatedDeviation
-from lasso.theory.observed.product_model import FORGOTTEN, memory
+from lasso.theory.observed.product_model import SMALL_BETA, memory
 from mixing.series import Basis, Verdict, round_down, round_up
 
 
@@ -49,7 +49,7 @@ def estimates_link(estimated: EstimatedDeviation) -> Link:
         if math.isinf(lag):
             verdict = Verdict.worst(verdict, model.decay_verdict)
             reason = (
-                f"β cannot be seen to decay in {', or in '.join(model.lasting[:2])}; difference "
+                f"β cannot be seen to decay in {', or in '.join(model.undecayed[:2])}; difference "
                 "the persistent series, add lags or use more rows."
             )
         elif index <= 2:
@@ -62,8 +62,8 @@ def estimates_link(estimated: EstimatedDeviation) -> Link:
             tail = (
                 "subweibull" if math.isinf(index) else f"polynomial (index {round_down(index, 2)})"
             )
-            reason = f"For {subject}, tails are {tail} and β is below {FORGOTTEN} by lag {lag:g}."
-    quantity = f"lag at which β falls below {FORGOTTEN}"
+            reason = f"For {subject}, tails are {tail} and β is below {SMALL_BETA} by lag {lag:g}."
+    quantity = f"lag at which β falls below {SMALL_BETA}"
     return Link("estimates", verdict, lag, quantity, estimated.basis, reason)
 
 

@@ -12,12 +12,11 @@ import numpy as np
 from scipy import special
 
 from lasso.columns import reciprocal
+from lasso.theory.observed import tuning
 from lasso.theory.observed.design import Design
 from mixing.series import FloatArray
 
-_CLIP = 3.0  # In standard deviations, so that no single row decides a test.
 MAX_LAG = 24  # Two years of months, or a day of hours.
-_WINDOWS = 4, 16, 64  # Averages of so many past values show dependence that is weak but lasting.
 # Enough rows to show a correlation of 0.04, which is already too small to matter to D.
 _MOST_ROWS = 20_000
 _COLUMNS_AT_ONCE = 64
@@ -33,7 +32,7 @@ class Signal:
     lag: int = 0
 
 
-class Tests:
+class PredictabilityTests:
     """The four groups of tests on residuals with mean 0 and variance 1.
 
     Fitting lowers each autocorrelation of the residuals by at most ``fitted_share``.
@@ -41,7 +40,7 @@ class Tests:
 
     def __init__(self, design: Design, residuals: FloatArray, fitted_share: float) -> None:
         self.design, self.fitted_share = design, fitted_share
-        clipped = residuals.astype(np.float32).clip(-_CLIP, _CLIP)
+        clipped = _clipped(residuals)
         self.sizes = _standardise(np.abs(clipped))
         self.errors = _standardise(clipped)
         n_obs = len(residuals)
@@ -79,20 +78,17 @@ class Tests:
         """Test the errors, and then their sizes, against functions of each predictor."""
         errors, sizes = self.errors[self.rows], self.sizes[self.rows]
         pairs = _standardise(errors * self.errors[self.rows - 1])
-        tables = zip(
-            *(
-                (
-                    _scores(np.abs(now), errors),
-                    _scores(now * before, pairs),  # The autocorrelation of the products x·w.
-                    _scores(np.abs(now), sizes),
-                    _scores(now, sizes),
-                )
-                for now, before in self._predictors()
-            ),
-            strict=True,
-        )
+        groups = [
+            (
+                _scores(np.abs(now), errors),
+                _scores(now * before, pairs),  # The autocorrelation of the products x·w.
+                _scores(np.abs(now), sizes),
+                _scores(now, sizes),
+            )
+            for now, before in self._predictors()
+        ]
         labels, signals = self.design.regression.feature_labels, []
-        for parts in tables:
+        for parts in zip(*groups, strict=True):
             p_value, (source, target) = _strongest(np.abs(np.vstack(parts)), sides=2)
             signals.append(Signal(p_value, target, labels[source]))
         return signals[:2], signals[2:]
@@ -101,18 +97,16 @@ class Tests:
         features, scales = self.design.regression.features, reciprocal(self.design.spreads)
         for start in range(0, len(scales), _COLUMNS_AT_ONCE):
             columns = slice(start, start + _COLUMNS_AT_ONCE)
-            now, before = (
-                (features[rows, columns] * scales[columns]).astype(np.float32).clip(-_CLIP, _CLIP)
-                for rows in (self.rows, self.rows - 1)
-            )
-            yield now, before
+            now, before = (features[rows, columns] for rows in (self.rows, self.rows - 1))
+            yield _clipped(now * scales[columns]), _clipped(before * scales[columns])
 
     def _from_own_past(self, values: FloatArray, lags: range) -> list[Signal]:
         """Test each series alone, and all together, where only a positive sum counts."""
         rows, totals = self.rows, np.zeros((len(values) + 1, values.shape[1]))
         totals[1:] = values
         np.cumsum(totals, axis=0, out=totals)
-        spans = [(lag, lag) for lag in lags] + [(1, n) for n in _WINDOWS if 4 * n <= len(values)]
+        spans = [(lag, lag) for lag in lags]
+        spans += [(1, length) for length in tuning.WINDOWS if 4 * length <= len(values)]
         now, alone, together = values[rows], [], []
         for first, last in spans:
             past = totals[np.maximum(rows - first + 1, 0)] - totals[np.maximum(rows - last, 0)]
@@ -151,6 +145,10 @@ def _strongest(scores: FloatArray, sides: int) -> tuple[float, tuple[int, ...]]:
     position = np.unravel_index(np.argmax(scores), scores.shape)
     p_value = sides * scores.size * special.ndtr(-float(scores[position]))
     return min(float(p_value), 1.0), tuple(map(int, position))
+
+
+def _clipped(table: FloatArray) -> FloatArray:
+    return table.astype(np.float32).clip(-tuning.CLIP, tuning.CLIP)
 
 
 def _standardise(table: FloatArray) -> FloatArray:

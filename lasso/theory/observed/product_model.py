@@ -1,7 +1,6 @@
 """Estimate the tails and β of the products of X and a fit's residuals, from the worst few."""
 
 import functools
-import itertools
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -20,12 +19,10 @@ from tails import Envelope, estimate_tail, heaviest
 
 Item = TypeVar("Item")
 
-_N_WORST = 2  # By each of three measures, so at most six products are fitted.
-_SCREEN_LAGS = 1, 2, 4  # Each costs one matrix product.
 _ROWS_AT_ONCE = 256
 # Where estimates are compared, to keep only those that are the worst somewhere.
 _DEPTHS, _LAGS = np.geomspace(0.1, 1e3, 40), np.unique(np.geomspace(1, 1e12, 400).round())
-FORGOTTEN = 0.01
+SMALL_BETA = 0.01
 """The β below which dependence counts as gone."""
 
 
@@ -35,7 +32,7 @@ class ProductModel:
 
     ``products`` describes the products twice: by their own tails ("direct"), and by those of their
     factors ("product"). ``largest_spread`` is the largest standard deviation among those fitted.
-    ``lasting`` says where β does not decay, and ``decay_verdict`` whether a product proves that.
+    ``undecayed`` says where β does not decay, and ``decay_verdict`` whether a product proves that.
     """
 
     feature: Variable
@@ -43,7 +40,7 @@ class ProductModel:
     products: dict[str, Variable]
     dependence: Dependence
     decay_verdict: Verdict
-    lasting: tuple[str, ...]
+    undecayed: tuple[str, ...]
     largest_spread: float
     shape: tuple[int, int]
     screened: tuple[str, ...]
@@ -58,8 +55,8 @@ class ProductModel:
 
 
 def memory(dependence: Dependence) -> float:
-    """Return a lag by which β is below `FORGOTTEN`, or inf if there is none."""
-    return float(np.min(_LAGS[dependence.beta(_LAGS) < FORGOTTEN], initial=math.inf))
+    """Return a lag by which β is below `SMALL_BETA`, or inf if there is none."""
+    return float(np.min(_LAGS[dependence.beta(_LAGS) < SMALL_BETA], initial=math.inf))
 
 
 def fit_product_model(
@@ -78,8 +75,8 @@ def fit_product_model(
     series = [features[:, i] * residuals[:, j] for i, j in pairs]
     fit = functools.partial(_fit_product, breaks)
     tails, decays = zip(*seeded_map(fit, series, rng=0, n_jobs=n_jobs), strict=True)
-    models = [*(decay.model for decay in decays), *decay_models]
-    dependence = slowest(*_uppermost(models, lambda model: model.log_beta(_LAGS)))
+    own = [decay.model for decay in decays]
+    dependence = slowest(*_uppermost([*own, *decay_models], lambda model: model.log_beta(_LAGS)))
     feature = _fit_columns(features, envelopes, dependence, breaks)
     residual = _fit_columns(residuals, (), dependence, breaks)
     # The worst of many products looks heavier than it is, so either envelope can be the lighter.
@@ -88,10 +85,9 @@ def fit_product_model(
     product = _with_variances(lighter, series, dependence, breaks)
     names = regression.feature_labels, regression.target_labels
     screened = tuple(f"{names[0][i]} × residual of {names[1][j]}" for i, j in pairs)
-    lasts = [math.isinf(memory(model)) for model in models]
-    lasting = list(itertools.compress(screened, lasts))
-    if any(lasts[len(screened) :]):
-        lasting.insert(0, f"{sum(lasts[len(screened) :])} of the series")
+    undecayed = [name for name, model in zip(screened, own, strict=True) if memory(model) == np.inf]
+    if count := sum(memory(model) == np.inf for model in decay_models):
+        undecayed.insert(0, f"{count} of the series")
     return ProductModel(
         feature=feature,
         residual=residual,
@@ -101,27 +97,26 @@ def fit_product_model(
         largest_spread=max(float(values.std()) for values in series),
         shape=(regression.n_features, regression.n_targets),
         screened=screened,
-        lasting=tuple(lasting),
+        undecayed=tuple(undecayed),
     )
 
 
 def _screen(
     features: FloatArray, residuals: FloatArray, breaks: Sequence[int]
 ) -> list[tuple[int, int]]:
-    """Return the pairs with the largest autocorrelation, long-run variance and fourth moment."""
-    n_obs, stretches = len(features), stretch_ids(len(features), breaks)
+    """Return the pairs with the largest first autocorrelation, long-run variance and fourth moment.
+
+    The long-run variance is truncated at lag 1, since each lag costs a matrix product.
+    """
+    n_obs, joined = len(features), np.diff(stretch_ids(len(features), breaks)) == 0
     squared_means = (features.T @ residuals / n_obs) ** 2
     second, fourth = _moments(features, residuals, 0, 1), _moments(features, residuals, 0, 2)
-    variances, covariances = second - squared_means, np.zeros_like(second)
-    for lag in _SCREEN_LAGS:
-        joined = stretches[lag:] == stretches[:-lag]
-        lagged = _moments(features, residuals, lag, 1, joined)
-        covariances += np.abs(lagged - joined.sum() * squared_means / n_obs)
-    varies = np.flatnonzero(variances > 1e-9 * second)  # Less than that is rounding.
-    variances, covariances = variances.flat[varies], covariances.flat[varies]
-    scores = covariances / variances, variances + 2 * covariances, fourth.flat[varies]
-    worst = dict.fromkeys(int(varies[index]) for score in scores for index in _largest(score))
-    return [divmod(position, second.shape[1]) for position in worst]
+    lagged = _moments(features, residuals, 1, 1, joined) - joined.sum() * squared_means / n_obs
+    varies = second - squared_means > 1e-9 * second  # Less than that is rounding.
+    variances, covariances = (second - squared_means)[varies], np.abs(lagged[varies])
+    scores = covariances / variances, variances + 2 * covariances, fourth[varies]
+    pairs = np.argwhere(varies)
+    return list(dict.fromkeys(tuple(pairs[score.argmax()]) for score in scores if score.size))
 
 
 def _moments(
@@ -150,8 +145,7 @@ def _fit_columns(
 ) -> Variable:
     """Describe every column by the envelopes known and by the widest few columns."""
     second, fourth = column_dots(table, table), np.einsum("ij,ij,ij,ij->j", *[table] * 4)
-    worst = [table[:, j] for j in _largest(fourth) if fourth[j] > 0]
-    tail = _heaviest([*known, *(estimate_tail(x, breaks=breaks).envelope for x in worst)])
+    tail = _heaviest([*known, estimate_tail(table[:, fourth.argmax()], breaks=breaks).envelope])
     # The long-run variance of an autoregression of order 1, up to a common factor.
     lagged = column_dots(table[1:], table[:-1])
     long_run = second * (second + lagged) / np.where(second > lagged, second - lagged, math.inf)
@@ -168,10 +162,6 @@ def _with_variances(
         max(each[name] or math.inf for each in found) for name in ("variance", "block_variance")
     )
     return replace(Variable.of(tail, variance), block_variance=block_variance)
-
-
-def _largest(scores: FloatArray) -> list[int]:
-    return np.argsort(-scores)[:_N_WORST].tolist()
 
 
 def _heaviest(envelopes: Sequence[Envelope]) -> Envelope:

@@ -10,8 +10,9 @@ from scipy import special
 
 from lasso.columns import column_dots, reciprocal
 from lasso.errors.blocks import NoBoundError, require_rows
+from lasso.theory.observed import tuning
 from lasso.theory.observed.design import Design
-from lasso.theory.observed.predictability import MAX_LAG, Signal, Tests
+from lasso.theory.observed.predictability import MAX_LAG, PredictabilityTests, Signal
 from lasso.theory.observed.product_model import memory
 from mixing import estimate_beta, fit_decay
 from mixing.series import Basis, FloatArray, Verdict
@@ -19,7 +20,6 @@ from tails import Envelope, TailFit, estimate_tail, heaviest
 
 FALSE_ALARMS = 0.05
 """The chance that independent errors fail the check, over all four tests and all responses."""
-_MOST_FITTED = 0.25  # Least squares on more than this share of T blurs the errors' tails.
 _MOST_POOLED = 2**18
 _ROUNDING = 1e-20  # A residual variance below this share of the response's is rounding error.
 
@@ -109,7 +109,7 @@ class Residuals:
         n_active = np.maximum(np.count_nonzero(coef, axis=0), 1)
         # The best s of p columns absorb up to about s·(1 + 2·log(p/s)) degrees of freedom.
         n_fitted = np.ceil(n_active * (1 + 2 * np.log(n_features / n_active)))
-        is_complete = rank <= _MOST_FITTED * n_obs or rank <= n_fitted.max()
+        is_complete = rank <= tuning.LEAST_SQUARES_SHARE * n_obs or rank <= n_fitted.max()
         if is_complete:
             n_fitted = np.full_like(n_fitted, rank)
         require_rows(n_obs, int(n_fitted.max()))
@@ -121,6 +121,9 @@ class Residuals:
             raise NoBoundError("The predictors leave no error at all; give noisier data.")
         residuals *= reciprocal(np.sqrt(squares / n_obs))
         return cls(residuals, squares / (n_obs - 1 - n_fitted), int(n_fitted.max()), is_complete)
+
+    def in_units(self) -> FloatArray:
+        return self.standardised * np.sqrt(self.variances)
 
     @cached_property
     def kurtoses(self) -> FloatArray:
@@ -138,7 +141,8 @@ def check_residuals(
 ) -> ResidualCheck:
     """Run the four tests, and estimate the errors' β and tails."""
     values, labels = residuals.standardised, design.regression.target_labels
-    signals = Tests(design, values, (residuals.n_fitted + 1) / len(values)).strongest(n_lags)
+    fitted_share = (residuals.n_fitted + 1) / len(values)
+    signals = PredictabilityTests(design, values, fitted_share).strongest(n_lags)
     tests = tuple(_judged(*key, signal, labels) for key, signal in signals.items())
     failed = [test for test in tests if test.verdict == Verdict.VIOLATED]
     reason = " ".join(test.reason for test in failed) or (

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import special
 
 from lasso.errors.blocks import NoBoundError
+from lasso.theory.observed import tuning
 from lasso.theory.observed.any_fit import Estimate
 from lasso.theory.observed.design import Design
 from lasso.theory.observed.deviation import EstimatedDeviation, by_martingale, by_mixing
@@ -71,10 +72,9 @@ def _concentrate(
     if check.verdict == Verdict.SUPPORTED:
         spreads = np.minimum(check.spreads, math.sqrt(stated.noise_variance or math.inf))
         return by_martingale(design, check.envelope, 1.0, spreads, failure_prob)
-    errors = residuals.standardised * np.sqrt(residuals.variances)
     known = stated.envelopes, stated.decay_models, stated.breaks
     try:
-        model = fit_product_model(design.regression, errors, *known, n_jobs)
+        model = fit_product_model(design.regression, residuals.in_units(), *known, n_jobs)
     except NoBoundError as error:
         return EstimatedDeviation("none", failure_prob, str(error))
     return by_mixing(design, model, failure_prob)
@@ -95,10 +95,9 @@ def _objection(design: Design, residuals: Residuals | None, stated: Stated) -> s
         )
     if stated.noise is None:
         return ""
-    # A residual is off by the fit's own error, so one that is merely past the level proves nothing.
     level = float(stated.noise.quantile(_REFUTATION / (n_obs * n_targets)))
-    largest = float(np.max(np.abs(residuals.standardised) * np.sqrt(residuals.variances)))
-    if largest > 2 * level:
+    largest = float(np.max(np.abs(residuals.in_units())))
+    if largest > tuning.ENVELOPE_MARGIN * level:
         return (
             f"One error is about {largest:.3g} in size, and the stated envelope of the noise "
             f"allows only {round_up(level)}."

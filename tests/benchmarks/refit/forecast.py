@@ -1,13 +1,12 @@
-"""Refit the constants of `lasso.fitting.default`, on simulated series and on FRED-MD if present."""
+"""Refit the constants of the default fit, on simulated series and on FRED-MD if present."""
 
 import numpy as np
 
 import lasso
-from lasso.fitting import default
+from lasso.fitting import tuning
 from tests.benchmarks.harness import SHARED_DATA
 from tests.benchmarks.refit._scan import scan
 
-NAMES = ["LEAST_CLIP", "EXTRAPOLATION", "LAG_DECAY", "ROWS_PER_FREE_LAG", "RISE"]
 # Rows, true lags, fitted lags, the noise's degrees of freedom, and the size of a burst.
 DESIGNS = [
     (300, 1, 1, 2.5, 1),
@@ -40,4 +39,4 @@ def run(*, seed, quick, n_jobs):
         return np.log(np.concatenate([1 - run.against["own lags"].targets["gain"] for run in runs]))
 
     title = "The default fit: the log of each target's squared error"
-    return [scan(title, default, losses, quick, NAMES)]
+    return [scan(title, tuning, losses, quick)]
