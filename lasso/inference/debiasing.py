@@ -43,19 +43,23 @@ class Debiasing:
         return np.concatenate([*map(self._estimate, parts)], axis=1)
 
     def _loadings(self) -> FloatArray | None:
-        """Return the factors on the penalty with which each column selects its controls."""
+        """Return the factors on the penalty with which each column selects its controls.
+
+        A missed control biases a nonzero coefficient, so the penalty is low. But if errors move the
+        next row's predictors, a control picked by chance biases own lags, so there it is not.
+        """
         controls, residuals = self.controls, self.outcomes.residuals
         if not controls.selects:
             return None
+        volatility = controls.co_volatility(controls.regression.features)
+        variances = np.maximum(volatility - 2 * controls.correlations**2, 1)
         moves = controls.regression.features[1:].T @ residuals[:-1] * controls.scales[:, None]
         limit = tuning.FEEDBACK_THRESHOLD * self.n_obs * controls.threshold
-        has_feedback = (moves**2 > self.variances * limit**2).any()
+        if (moves**2 <= self.variances * limit**2).all():
+            return tuning.NODEWISE_PENALTY * np.sqrt(variances)
         # Bartlett's variance of the correlation of two independent AR(1) series.
-        both = np.clip(np.outer(controls.persistence, controls.persistence), 0.0, 0.9)
-        volatility = controls.co_volatility(controls.regression.features)
-        variances = (1 + both) / (1 - both)
-        variances *= np.maximum(volatility - 2 * controls.correlations**2, 1)
-        return np.sqrt(variances) * (1.0 if has_feedback else tuning.NODEWISE_PENALTY)
+        both = np.maximum(np.outer(controls.persistence, controls.persistence), 0.0)
+        return np.sqrt(variances * (1 + both) / (1 - both))
 
     def _estimate(self, columns: list[Partialled]) -> FloatArray:
         regression, residuals = self.controls.regression, self.outcomes.residuals

@@ -22,9 +22,8 @@ CHANCE_CONTROLS = 0.5
 # their usual size is scaled down to that.
 BURST_SIZE = 1.5
 # `infer` selects a column's controls at this share of the usual penalty. One that it misses would
-# bias a nonzero coefficient. It keeps the whole penalty if an error moves a predictor of the next
-# row by more than FEEDBACK_THRESHOLD times the Lasso's threshold, since a control picked by chance
-# then biases own lags.
+# bias a nonzero coefficient. It does not if an error moves a predictor of the next row by more than
+# FEEDBACK_THRESHOLD times the Lasso's threshold.
 NODEWISE_PENALTY, FEEDBACK_THRESHOLD = 0.55, 1.5
 # With all controls, this share of `infer`'s correction for bias counts as a standard error, since
 # the correction is only first-order.

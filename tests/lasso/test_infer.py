@@ -5,6 +5,7 @@ import statsmodels.api as sm
 
 import lasso
 from tests.benchmarks.calibration._links_designs import Design, autoregression
+from tests.benchmarks.calibration.links import regression_once
 from tests.benchmarks.harness import significantly_below
 
 
@@ -45,6 +46,17 @@ def test_own_lags_are_covered_where_least_squares_is_biased(rng):
         theirs += np.sum(np.abs(plain - 0.7) < np.diag(found.upper - found.coef))
     assert not significantly_below(ours, 240, 0.95)
     assert significantly_below(theirs, 240, 0.95)
+
+
+def test_very_persistent_own_lags_are_covered_among_many(rng):
+    found = lasso.infer(*lasso.lagged_design(Design(130, 500, 0.995, 0.0).sample(rng), 1))
+    covers = (np.diag(found.lower) < 0.995) & (np.diag(found.upper) > 0.995)
+    assert not significantly_below(covers.sum(), covers.size, 0.95)
+
+
+def test_persistent_predictors_without_feedback_keep_their_correlated_controls(rng):
+    coverage = np.mean([regression_once((350, 110, 0.95), rng)[1] for _ in range(20)])
+    assert coverage > 0.8
 
 
 def test_a_burst_does_not_choose_the_controls(rng):
