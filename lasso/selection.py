@@ -13,6 +13,7 @@ from lasso.fitting.models import check_model, linear_fit, model_name
 from lasso.fitting.regression import Regression
 from lasso.fitting.search import PenaltyChoice, describe, search, search_by_information
 from lasso.fitting.solver import solve
+from lasso.theory.master import PUBLISHED_PENALTY
 from mixing.series import InputError, Progress, Seed, check_failure_prob, check_nonnegative
 
 METHODS = ("ebic", "bic", "cv", "theory")
@@ -179,7 +180,7 @@ def select_penalty(
     bound = deviation_bound(regression, None, pilot.fit.coef, **options)
     if math.isinf(bound.deviation):
         raise InputError(f"The theory's penalty has no deviation bound to use. {bound.reason}")
-    fit = solve(regression, 4 * bound.deviation)
+    fit = solve(regression, PUBLISHED_PENALTY * bound.deviation)
     return replace(
         pilot, fit=fit, method=method, reason=describe(method, fit) + ".", criterion=None
     )

@@ -1,4 +1,4 @@
-"""How far sample means of variables, of squares and of products can stray, by each inequality.
+"""How far sample means of variables, of squares and of products can deviate, by each inequality.
 
 This module only describes the summands. The inequalities are those of `concentration`.
 """
@@ -69,8 +69,8 @@ class Variable:
             floor = Bounded(self.variance, basis=square.basis)
             return Variable(heaviest(square, floor), self.fourth_moment)
         # Raising the prefactor covers that maximum too, and Bernstein's inequality needs the form.
-        depth = min((self.variance / square.scale) ** square.exponent, _MAX_LOG)
-        prefactor = max(square.prefactor, math.exp(depth))
+        log_prefactor = min((self.variance / square.scale) ** square.exponent, _MAX_LOG)
+        prefactor = max(square.prefactor, math.exp(log_prefactor))
         tail = Subweibull(square.exponent, square.scale, prefactor, basis=square.basis)
         return Variable(tail, self.fourth_moment)
 

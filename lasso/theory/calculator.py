@@ -258,5 +258,5 @@ def _normal_variance(tail: Tail) -> float:
     power = 2 / tail.exponent
     if power <= 1:
         return tail.scale**2 / 2 if power == 1 else 0.0
-    depth = math.log(2) / (power - 1)
-    return tail.scale**2 * (power * depth) ** power / (2 * depth)
+    tangent = math.log(2) / (power - 1)  # The value of t²/2σ² at which the two tails touch.
+    return tail.scale**2 * (power * tangent) ** power / (2 * tangent)

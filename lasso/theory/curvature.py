@@ -122,10 +122,10 @@ def curvature_bound(
 ) -> CurvatureBound:
     """Do the work of `re_by_concentration` with any inequality.
 
-    A Gaussian projection strays in proportion to its own variance, so the flattest direction loses
-    only its share of what the widest can.
+    A Gaussian projection deviates in proportion to its own variance, so the flattest direction
+    loses only its share of what the widest can.
     """
-    flatness = min(1.0, min_eigenvalue / projection.variance) if gaussian else 1.0
+    ratio = min(1.0, min_eigenvalue / projection.variance) if gaussian else 1.0
     basis = Basis.weakest(projection.tail.basis, inequality.dependence.basis, Basis.ASSUMED)
     main, centring = split_failure_prob(failure_prob, n_obs)
     shift = inequality.means(projection, Union(n_obs, math.log(n_features), centring))
@@ -141,13 +141,13 @@ def curvature_bound(
 
     # An entry is half the difference of two squared unit projections, of which there are p².
     pairs = [pair(0.0, square_radius(2 * math.log(n_features)), None)]
-    for size in _subset_sizes(n_features, CONE * sparsity / flatness):
+    for size in _subset_sizes(n_features, CONE * sparsity / ratio):
         log_count = float(_log_net_size(n_features, size))
         if log_count > projection.tail.index * math.log(n_obs + 1) / 2:
-            continue  # Under a polynomial tail, one of so many means is sure to stray.
+            continue  # Under a polynomial tail, one of so many means is sure to be far off.
         loss = square_radius(log_count) / _NET_LOSS
         tolerance = 2 * loss / (size - 1) if size < n_features else 0.0
-        pairs.append(pair(flatness * loss, tolerance, size))
+        pairs.append(pair(ratio * loss, tolerance, size))
     return max(pairs, key=lambda bound: bound.margin)
 
 
@@ -163,6 +163,6 @@ def _log_net_size(n_features: int, size: Any) -> Any:
 def _subset_sizes(n_features: int, cone: float) -> tuple[int, ...]:
     """The best m if η grows as the root of the net's log size, and if it grows as its square."""
     sizes = np.unique(np.geomspace(min(2, n_features), n_features, 400).round())
-    spill = np.where(sizes < n_features, 2 * cone / np.maximum(sizes - 1, 1), 0.0)
+    tolerance_cost = np.where(sizes < n_features, 2 * cone / np.maximum(sizes - 1, 1), 0.0)
     logs = _log_net_size(n_features, sizes)
-    return tuple({int(sizes[np.argmin(logs**power * (1 + spill))]) for power in (0.5, 2)})
+    return tuple({int(sizes[np.argmin(logs**power * (1 + tolerance_cost))]) for power in (0.5, 2)})

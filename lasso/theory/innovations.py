@@ -71,8 +71,8 @@ class InnovationChain(Chain):
         """Bound the means of an error times p unit projections with at most this mean square."""
         problem, spread = self.problem, math.sqrt(square)
         if problem.gaussian:
-            depth = math.log(2 * problem.n_features) - log_prob
-            return spread * math.sqrt(2 * error.variance * depth / n_obs)
+            surprisal = math.log(2 * problem.n_features) - log_prob
+            return spread * math.sqrt(2 * error.variance * surprisal / n_obs)
         log_cells = math.log(2 * n_obs * problem.n_features)  # Those of X and those of M.
         largest = float(problem.tail.quantile_at_log(self.log_minor - log_cells))
         weights = largest / spread, problem.n_features
@@ -93,38 +93,39 @@ class InnovationChain(Chain):
     def _on_subsets(self, n_obs: int, size: int) -> CurvatureBound:
         """Prove a least eigenvalue on any ``size`` columns, and extend it to all vectors."""
         problem, square = self.problem, self.mean_square(n_obs)
-        depth = float(log_subsets(problem.n_features, size)) - self.log_minor
+        surprisal = float(log_subsets(problem.n_features, size)) - self.log_minor
         ridges = self.least * np.geomspace(1e-9, 1, 64)
         log_det = size * np.log1p(self.predictable * square / ridges) + math.log(1 + n_obs * size)
         # What M can explain of E, over a net of directions. A single column needs none.
         log_net, factor = (size * math.log(_NET_POINTS), _NET_COSINE**-2) if size > 1 else (0, 1)
-        explained = factor * self._proxy(n_obs, log_net + depth) * (log_det + 2 * (log_net + depth))
+        over_net = log_net + surprisal
+        explained = factor * self._proxy(n_obs, over_net) * (log_det + 2 * over_net)
         loss = float(np.min((explained + square) / float(n_obs) + ridges))
-        curvature = self._innovations_curvature(n_obs, size, depth) - loss
+        curvature = self._innovations_curvature(n_obs, size, surprisal) - loss
         tolerance = (square - max(curvature, 0)) / (size - 1) if size < problem.n_features else 0.0
         level = problem.failure_prob / 2
         return CurvatureBound(curvature, tolerance, problem.sparsity, size, level, Basis.ASSUMED)
 
-    def _innovations_curvature(self, n_obs: int, size: int, depth: float) -> float:
-        """Bound the least eigenvalue of E'E/T on one subset, but for a chance of exp(−depth)."""
+    def _innovations_curvature(self, n_obs: int, size: int, surprisal: float) -> float:
+        """Bound λ_min(E'E/T) on one subset, except with probability exp(−surprisal)."""
         if self.problem.gaussian:
-            shortfall = math.sqrt(size / n_obs) + math.sqrt(2 * depth / n_obs)
+            shortfall = math.sqrt(size / n_obs) + math.sqrt(2 * surprisal / n_obs)
             return self.least * (1 - shortfall) * abs(1 - shortfall)
         # A direction is blurred by N(0, I/precision); its squared length is a noncentral χ².
         precisions, fourth = size * np.geomspace(0.5, 16, 16), self.problem.innovation.fourth_moment
         mean, variance = 1 + size / precisions, (4 + 2 * size / precisions) / precisions
         second = mean**2 + variance
         third = mean**3 + 3 * mean * variance + 8 * (mean + 2) / precisions**2
-        cost = (precisions / 2 + depth) / float(n_obs)
+        cost = (precisions / 2 + surprisal) / float(n_obs)
         tilts = np.sqrt(2 * cost / (fourth * second))
         spread = (fourth - self.least**2) * second + tilts * self.least * fourth * third
         losses = cost / tilts + tilts * spread / 2 + self.square_radius(n_obs) * size / precisions
         return self.least - float(losses.min())
 
-    def _proxy(self, n_obs: int, depth: float) -> float:
-        """A subgaussian proxy for projections of E, capped at this depth over all the rows."""
+    def _proxy(self, n_obs: int, surprisal: float) -> float:
+        """A subgaussian proxy for projections of E, capped but for a chance of exp(−surprisal)."""
         error = self.problem.innovation
         if self.problem.gaussian:
             return error.variance
-        capped = CappedError(error.tail, error.variance, -depth - math.log(n_obs))
+        capped = CappedError(error.tail, error.variance, -surprisal - math.log(n_obs))
         return error.variance * capped.proxy

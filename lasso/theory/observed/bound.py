@@ -84,7 +84,7 @@ class FitBound:
 
 @dataclass(frozen=True, eq=False)
 class Noise:
-    """One account of g: its bounds, or the ``reason`` for having none, and what may inflate it."""
+    """One method's bounds on g, or the ``reason`` for having none, and what may inflate them."""
 
     scores: Scores | None
     deviation: float
@@ -94,7 +94,7 @@ class Noise:
 
 
 class Theorem:
-    """The theorem for one fit, at each of several sparsities and for any account of g.
+    """The theorem for one fit, at each of several sparsities and for any bounds on g.
 
     ``ideal`` is g as it would be for independent normal errors. It only serves to tell whether
     the errors or the design are to blame for a vacuous bound.

@@ -1,4 +1,4 @@
-"""Three accounts of g = X'W/T: by the bootstrap, by concentration, and for ideal errors."""
+"""Bounds on g = X'W/T in three ways: by the bootstrap, by concentration, and for ideal errors."""
 
 import math
 

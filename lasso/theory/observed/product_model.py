@@ -21,7 +21,7 @@ Item = TypeVar("Item")
 
 _ROWS_AT_ONCE = 256
 # Where estimates are compared, to keep only those that are the worst somewhere.
-_DEPTHS, _LAGS = np.geomspace(0.1, 1e3, 40), np.unique(np.geomspace(1, 1e12, 400).round())
+_LOG_PROBS, _LAGS = -np.geomspace(0.1, 1e3, 40), np.unique(np.geomspace(1, 1e12, 400).round())
 SMALL_BETA = 0.01
 """The β below which dependence counts as gone."""
 
@@ -165,7 +165,7 @@ def _with_variances(
 
 
 def _heaviest(envelopes: Sequence[Envelope]) -> Envelope:
-    return heaviest(*_uppermost(envelopes, lambda tail: tail.quantile_at_log(-_DEPTHS)))
+    return heaviest(*_uppermost(envelopes, lambda tail: tail.quantile_at_log(_LOG_PROBS)))
 
 
 def _uppermost(items: Sequence[Item], curve: Callable[[Item], Any]) -> list[Item]:
