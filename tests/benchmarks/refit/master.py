@@ -21,9 +21,9 @@ def concentrated(X, Y, noise=None, noise_variance=None):
     )
 
 
-def alarms(name, rng):
+def alarms(case, rng):
     """alarms on t3 errors, on these"""
-    checks = (concentrated(*draw(each, 200, 4, 2, rng)[:2])[0] for each in ("t3", name))
+    checks = (concentrated(*draw(name, *case[1:], rng)[:2])[0] for name in ("t3", case[0]))
     return [check.verdict == Verdict.VIOLATED for check in checks]
 
 
@@ -42,8 +42,8 @@ def objections(shape, rng):
 
 
 SWEEPS = {
-    "CLIP": ((2.0, 3.0, 100.0), alarms, "a burst"),
-    "WINDOWS": (((), (16,), (4, 16, 64)), alarms, "stochastic volatility"),
+    "CLIP": ((2.0, 3.0, 100.0), alarms, ("a burst", 300, 6, 2)),
+    "WINDOWS": (((), (16,), (4, 16, 64)), alarms, ("stochastic volatility", 150, 3, 2)),
     "LEAST_SQUARES_SHARE": ((0.0, 0.25, 0.6), misses, ("t5", 200, 45, 2)),
     "ENVELOPE_MARGIN": ((1.0, 2.0, 6.0), objections, (100, 10)),
 }
