@@ -11,7 +11,7 @@ import numpy as np
 from scipy import fft, special
 
 from lasso.columns import column_dots, column_groups, reciprocal
-from lasso.errors import constants
+from lasso.errors import tuning
 from lasso.errors.dependence import (
     Pooled,
     correlation_length,
@@ -35,6 +35,8 @@ class Blocks:
     ----------
     rows : tuple of slice
     predictors : Pooled
+    squared_sums : array of shape (n_features,)
+        Of each predictor's scores with the standardised errors, added over the responses.
     degrees : float
         The degrees of freedom of a variance from the blocks (Satterthwaite): one less than their
         number if the predictors vary equally in all, and fewer if some blocks dominate.
@@ -48,6 +50,7 @@ class Blocks:
 
     rows: tuple[slice, ...]
     predictors: Pooled
+    squared_sums: FloatArray
     degrees: float
     correlated: bool
     edge_factor: float
@@ -71,10 +74,10 @@ class Blocks:
         squared_means = float(sums @ reciprocal(column_dots(features, features))) / n_obs
         likely, least = correlation_length(predictors, errors, n_fitted, squared_means)
         # A block must leave out few enough rows for the fit to stand without it.
-        longest = min(n_obs / constants.MIN_BLOCKS, (n_obs - n_fitted - 1) / 2)
+        longest = min(n_obs / tuning.MIN_BLOCKS, (n_obs - n_fitted - 1) / 2)
         shortfall = max(
-            hidden * least / (constants.MAX_LOSS * longest),
-            (hidden - 1) / (constants.MAX_HIDDEN * (1 - n_fitted / n_obs)),
+            hidden * least / (tuning.MAX_LOSS * longest),
+            (hidden - 1) / (tuning.MAX_HIDDEN * (1 - n_fitted / n_obs)),
         )
         if shortfall > 1:
             raise NoBoundError(
@@ -83,14 +86,14 @@ class Blocks:
                 f"{math.ceil(n_obs * shortfall)} rows or more."
             )
         unseen = undetectable_length(n_obs, max(1, sums.size) * errors.n_columns)
-        aim = max(likely, unseen) / constants.AIMED_LOSS
-        length = min(longest, max(aim, n_obs / constants.MAX_BLOCKS, 2))
+        aim = max(likely, unseen) / tuning.AIMED_LOSS
+        length = min(longest, max(aim, n_obs / tuning.MAX_BLOCKS, 2))
         edges = np.linspace(0, n_obs, round(n_obs / length) + 1).round().astype(int)
         rows = tuple(slice(*pair) for pair in pairwise(edges.tolist()))
-        edge_factor = 1 + min(likely / length, 1) + min(unseen / length, constants.MAX_LOSS)
+        edge_factor = 1 + min(likely / length, 1) + min(unseen / length, tuning.MAX_LOSS)
         sizes = np.add.reduceat(predictors.products[0] + np.finfo(float).eps, edges[:-1])
         degrees = (1 - 1 / len(rows)) * float(sizes.sum() ** 2 / (sizes @ sizes))
-        return cls(rows, predictors, degrees, likely > 0, edge_factor, hidden * edge_factor)
+        return cls(rows, predictors, sums, degrees, likely > 0, edge_factor, hidden * edge_factor)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -143,7 +146,7 @@ class Blocks:
 
 def require_rows(n_obs: int, n_fitted: int, remedy: str = "use more rows or fewer lags") -> None:
     """Raise `NoBoundError` unless the residuals of ``n_fitted`` coefficients can show the noise."""
-    needed = max(constants.MIN_ROWS, n_fitted + 1 + constants.MIN_SPARE_ROWS)
+    needed = max(tuning.MIN_ROWS, n_fitted + 1 + tuning.MIN_SPARE_ROWS)
     if n_obs < needed:
         raise NoBoundError(
             f"Measuring the noise beside {n_fitted} coefficients a response needs {needed} rows, "

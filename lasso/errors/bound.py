@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lasso.errors import constants
+from lasso.errors import tuning
 from lasso.errors.blocks import NoBoundError
 from lasso.errors.box import Box
 from lasso.errors.confidence import ball_bound, box_bound
@@ -195,7 +195,7 @@ class _Boxes:
         if not isinstance(ols, str):
             self.plain = Box.from_least_squares(regression, ols, failure_prob)
         crowded = regression.n_features > min(
-            constants.CROWDED * n_obs, n_obs - 1 - constants.MIN_SPARE_ROWS
+            tuning.CROWDED * n_obs, n_obs - 1 - tuning.MIN_SPARE_ROWS
         )
         if crowded and (self.plain is None or sparsity is not None):
             try:

@@ -10,8 +10,8 @@ from scipy import special
 from lasso.columns import column_dots, reciprocal
 from lasso.errors.blocks import Blocks
 from lasso.errors.least_squares import LeastSquares
+from lasso.errors.leverage import newton_step, whiten
 from lasso.errors.memory import independent_columns
-from lasso.errors.outliers import outlier_pull
 from lasso.fitting.regression import Regression
 from mixing.series import FloatArray
 
@@ -74,7 +74,10 @@ class Box:
         slack = np.abs(ols.bias) + np.abs(ols.memory_bias)
         slack[ols.unidentified] = np.inf
         errors = ols.blocks.standard_errors(ols.influence, ols.residuals)
-        errors = np.maximum(errors, outlier_pull(regression, ols) / 2)
+        if ols.outliers.any():  # Two standard errors must hold the pull of those rows.
+            rest = regression.moments_without(ols.outliers)
+            pull = newton_step(rest, whiten(rest.gram)[0], ols.coef)
+            errors = np.maximum(errors, np.abs(pull) / 2)
         parts = ols.coef - ols.bias, slack, errors * np.sqrt(1 + ols.bias_noise), ols.blocks
         return cls.around(regression, *parts, independent_columns(ols.residuals), failure_prob)
 

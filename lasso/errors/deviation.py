@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from lasso.columns import column_dots, reciprocal
-from lasso.errors import constants
+from lasso.errors import tuning
 from lasso.errors.blocks import Blocks, NoBoundError
 from lasso.errors.least_squares import LeastSquares
 from lasso.errors.memory import lost_to_centring
@@ -111,7 +111,7 @@ def bootstrap_deviation(
         return DeviationBound(math.inf, failure_prob, Verdict.INCONCLUSIVE, str(error))
     residuals /= np.sqrt(n_obs * (n_obs - n_active - 1))
     errors = blocks.standard_errors(features, residuals)
-    tail_prob = constants.NOMINAL_SHARE * failure_prob
+    tail_prob = tuning.NOMINAL_SHARE * failure_prob
 
     n_beyond = math.floor(tail_prob * (N_DRAWS + 1))
     if n_beyond < MIN_EXCEEDANCES or not errors.any():
@@ -141,7 +141,7 @@ def _blocks(regression: Regression, residuals: FloatArray, n_active: int) -> Blo
     features = regression.features
     units = reciprocal(column_dots(residuals, residuals) / len(residuals))
     pooled = Blocks.choose(features, residuals, n_active)
-    if regression.n_features <= min(n_active / constants.DENSE, regression.n_obs / 2):
+    if regression.n_features <= min(n_active / tuning.DENSE, regression.n_obs / 2):
         ols = LeastSquares.of(regression)
         if isinstance(ols, str):
             raise NoBoundError(ols)
@@ -149,7 +149,7 @@ def _blocks(regression: Regression, residuals: FloatArray, n_active: int) -> Blo
     # The autocovariance at lag one of each predictor's scores.
     echoes = np.einsum("tj,tj,j->t", residuals[1:], residuals[:-1], units)
     lagged = np.einsum("ti,ti,t->i", features[1:], features[:-1], echoes)
-    lagged -= (features.T @ residuals) ** 2 @ units / len(residuals)
+    lagged -= pooled.squared_sums / len(residuals)
     column = np.argmax(lagged * reciprocal(regression.gram.diagonal()))
     slowest = Blocks.choose(features[:, [column]], residuals, 0)
     if len(slowest) >= len(pooled):

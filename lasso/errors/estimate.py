@@ -1,12 +1,12 @@
 """A fit's own error, estimated from the data with no assumption of sparsity."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Any
 
 import numpy as np
 
-from lasso.errors import constants
+from lasso.errors import tuning
 from lasso.errors.anchor import SAME_FIT, anchor
 from lasso.errors.bound import ErrorBound, error_bound
 from lasso.errors.least_squares import LeastSquares
@@ -76,7 +76,7 @@ class ErrorEstimate:
     verdict: Verdict
     reason: str
     failure_prob: float
-    basis: Basis
+    basis: Basis = Basis.ESTIMATED
 
     @property
     def coef(self) -> FloatArray:
@@ -90,7 +90,7 @@ class ErrorEstimate:
         )
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class FitError(ErrorEstimate):
     """The error of any linear fit. It has the attributes of `ErrorEstimate`, and these.
 
@@ -145,7 +145,7 @@ def estimate_error(
     regression = Regression.of(X, Y)
     fit = solve(regression, penalty, start=start)
     estimate, upper = _measure(regression, fit, failure_prob)
-    return ErrorEstimate(**_fields(regression, fit, estimate, upper, failure_prob))
+    return _result(regression, fit, estimate, upper, failure_prob)
 
 
 def fit_error(
@@ -195,10 +195,10 @@ def fit_error(
         totals = np.array([region.frobenius**2, region.prediction])
         upper = upper.tightest(SquaredErrors(totals, np.array(each)))
         method = "confidence set" if upper.prediction < np.inf else "none"
-    fields = _fields(regression, fit, estimate, upper, region.failure_prob)
+    found = _result(regression, fit, estimate, upper, region.failure_prob)
     if method == "none":
-        fields |= {"verdict": region.verdict, "reason": region.reason}
-    return FitError(**fields, method=method, confidence_set=region)
+        found = replace(found, verdict=region.verdict, reason=region.reason)
+    return FitError(**vars(found), method=method, confidence_set=region)
 
 
 def _measure(
@@ -209,38 +209,37 @@ def _measure(
     if isinstance(ols, str):
         return unknown, SquaredErrors.unbounded(regression.n_targets, ols)
     nearest = anchor(regression, fit, ols)
-    estimate, upper = robust_risks(regression, ols, constants.NOMINAL_SHARE * failure_prob, nearest)
+    estimate, upper = robust_risks(regression, ols, tuning.NOMINAL_SHARE * failure_prob, nearest)
     distances = squared_norms(regression, fit.coef - nearest.coef)
     is_same = distances[1].sum() <= SAME_FIT * estimate.prediction
     return estimate if is_same else unknown, upper.plus(distances)
 
 
-def _fields(
+def _result(
     regression: Regression,
     fit: LinearFit,
     estimate: SquaredErrors,
     upper: SquaredErrors,
     failure_prob: float,
-) -> dict[str, Any]:
+) -> ErrorEstimate:
     found = LeastSquares.of(regression)
     ols = None if isinstance(found, str) else found
     verdict, reason = judge(regression, fit.coef, upper)
     slow = compress(regression.target_labels, map(np.any, ols.memory_bias.T) if ols else ())
-    return {
-        "fit": fit,
-        "frobenius": estimate.frobenius,
-        "prediction": estimate.prediction,
-        "share": share_of_variance(regression, estimate.prediction),
-        "frobenius_upper": upper.frobenius,
-        "prediction_upper": upper.prediction,
-        "share_upper": share_of_variance(regression, upper.prediction),
-        "responses": ResponseErrors.of(regression, *upper.responses),
-        "response_estimates": ResponseErrors.of(regression, *estimate.responses),
-        "collinear": collinear_labels(regression),
-        "long_memory": tuple(slow),
-        "block_length": ols.blocks.length if ols else 0,
-        "verdict": verdict,
-        "reason": reason,
-        "failure_prob": failure_prob,
-        "basis": Basis.ESTIMATED,
-    }
+    return ErrorEstimate(
+        fit=fit,
+        frobenius=estimate.frobenius,
+        prediction=estimate.prediction,
+        share=share_of_variance(regression, estimate.prediction),
+        frobenius_upper=upper.frobenius,
+        prediction_upper=upper.prediction,
+        share_upper=share_of_variance(regression, upper.prediction),
+        responses=ResponseErrors.of(regression, *upper.responses),
+        response_estimates=ResponseErrors.of(regression, *estimate.responses),
+        collinear=collinear_labels(regression),
+        long_memory=tuple(slow),
+        block_length=ols.blocks.length if ols else 0,
+        verdict=verdict,
+        reason=reason,
+        failure_prob=failure_prob,
+    )

@@ -6,18 +6,15 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from lasso.columns import column_dots, reciprocal
-from lasso.errors import constants
+from lasso.errors import tuning
 from lasso.errors.blocks import Blocks, NoBoundError, require_rows
 from lasso.errors.feedback import feedback
+from lasso.errors.leverage import newton_step, outlying_rows, whiten
 from lasso.errors.memory import lost_to_centring
 from lasso.errors.squared import SquaredErrors
 from lasso.fitting.regression import Regression
 from mixing.series import FloatArray
 
-# An eigenvalue of the correlation matrix below this share of the largest is rounding error.
-RANK_TOLERANCE = 1e-13
-# A column takes part in a collinearity if this much of its square lies in the null space.
-NULL_SHARE = 1e-8
 FULL_LEVERAGE = 1 - 1e-9
 
 _FITTED: "WeakKeyDictionary[Regression, LeastSquares | str]" = WeakKeyDictionary()
@@ -43,8 +40,9 @@ class LeastSquares:
         Each block's share of the Frobenius and of the prediction error, were the noise even.
     collinear, fragile : boolean arrays of shape (n_features,)
         Coefficients that the data do not identify, and those that rest on rows of leverage 1.
+    outliers : boolean array of shape (n_obs,)
     trimmed : bool
-        Whether some rows were given no weight.
+        Whether those rows were given no weight.
     radii : dict
         The bounds on its own error found so far, by failure probability.
     """
@@ -61,6 +59,7 @@ class LeastSquares:
     block_shares: FloatArray
     collinear: np.ndarray
     fragile: np.ndarray
+    outliers: np.ndarray
     trimmed: bool
     radii: dict[float, SquaredErrors] = field(default_factory=dict)
 
@@ -74,9 +73,9 @@ class LeastSquares:
                 _FITTED[regression] = str(error)
         return _FITTED[regression]
 
-    def without(self, regression: Regression, dropped: np.ndarray) -> "LeastSquares":
-        """Fit again with no weight on these rows, or raise `NoBoundError`."""
-        refit = self._fit(regression, dropped, self.coef)
+    def without_outliers(self, regression: Regression) -> "LeastSquares":
+        """Fit again with no weight on those rows, or raise `NoBoundError`."""
+        refit = self._fit(regression, self.outliers, self.coef)
         return replace(refit, collinear=self.collinear, fragile=self.fragile)
 
     @classmethod
@@ -88,13 +87,13 @@ class LeastSquares:
     ) -> "LeastSquares":
         """Give ``dropped`` rows no weight, and keep ``start`` where only they show anything."""
         n_obs = regression.n_obs
-        if regression.n_features >= n_obs >= constants.MIN_ROWS:
+        if regression.n_features >= n_obs >= tuning.MIN_ROWS:
             remedy = "use fewer series or lags, or bound the error at a stated sparsity"
             require_rows(n_obs, regression.n_features, remedy)
         moments = regression if dropped is None else regression.moments_without(dropped)
         whitening, collinear = whiten(moments.gram)
         coef = np.zeros_like(moments.cross) if start is None else start
-        coef = coef + whitening @ (whitening.T @ (moments.cross - moments.gram @ coef))
+        coef = coef + newton_step(moments, whitening, coef)
         whitening *= np.sqrt(n_obs / moments.n_obs)
         rank, targets = whitening.shape[1], regression.targets
         require_rows(n_obs, rank)
@@ -128,6 +127,7 @@ class LeastSquares:
             [np.einsum("ti,ti->t", influence, influence), blocks.predictors.products[0]]
         )
         sizes = np.add.reduceat(sizes, [rows.start for rows in blocks.rows], axis=1)
+        leverages = (1 + blocks.predictors.products[0]) / n_obs
         return cls(
             coef=coef,
             bias=bias,
@@ -142,6 +142,7 @@ class LeastSquares:
             collinear=collinear,
             # Above half of its variance, so that one dummy does not take every coefficient with it.
             fragile=exposure > column_dots(influence, influence) / 2,
+            outliers=outlying_rows(regression, leverages, rank + 1) if dropped is None else dropped,
             trimmed=dropped is not None,
         )
 
@@ -149,15 +150,6 @@ class LeastSquares:
     def unidentified(self) -> np.ndarray:
         """The coefficients whose error has no bound."""
         return self.collinear | self.fragile
-
-
-def whiten(gram: FloatArray) -> tuple[FloatArray, np.ndarray]:
-    """Return A with A'ΓA = I on the column space, and which columns are collinear."""
-    inverse_scales = reciprocal(np.sqrt(gram.diagonal()))
-    values, vectors = np.linalg.eigh(gram * np.outer(inverse_scales, inverse_scales))
-    kept = values > RANK_TOLERANCE * values[-1]
-    collinear = np.sum(vectors[:, ~kept] ** 2, axis=1) > NULL_SHARE
-    return inverse_scales[:, None] * vectors[:, kept] / np.sqrt(values[kept]), collinear
 
 
 def _leverages(basis: FloatArray, n_obs: int) -> tuple[FloatArray, FloatArray]:

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import fft, special
 
 from lasso.columns import column_dots, reciprocal, unit_columns
-from lasso.errors import constants
+from lasso.errors import tuning
 from lasso.errors.blocks import NoBoundError
 from mixing.series import FloatArray
 
@@ -58,11 +58,11 @@ def memory_orders(targets: FloatArray) -> FloatArray:
         axis=1, keepdims=True
     )
     weights = np.full((n_series, 1), independent_columns(targets) / n_series)
-    alone = _gain(hannan_quinn) > constants.MEMORY_EVIDENCE + 2 * math.log(n_series)
-    together = _gain(bic @ weights) > constants.MEMORY_EVIDENCE
-    least, most = (_upper_limit(local @ weights, errors) for errors in (1, constants.MEMORY_ERRORS))
+    alone = _gain(hannan_quinn) > tuning.MEMORY_EVIDENCE + 2 * math.log(n_series)
+    together = _gain(bic @ weights) > tuning.MEMORY_EVIDENCE
+    least, most = (_upper_limit(local @ weights, errors) for errors in (1, tuning.MEMORY_ERRORS))
     common = np.clip(_upper_limit(bic @ weights, 1), least, most) * together
-    own = _upper_limit(local, constants.MEMORY_ERRORS) * alone
+    own = _upper_limit(local, tuning.MEMORY_ERRORS) * alone
     return np.minimum(np.maximum(own, common), MAX_ORDER)
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lasso.columns import column_dots, reciprocal
-from lasso.errors import constants
+from lasso.errors import tuning
 from lasso.errors.least_squares import LeastSquares
 from lasso.errors.squared import SquaredErrors
 from lasso.fitting.descent import RIDGE
@@ -113,7 +113,7 @@ def _risk(terms: _Terms, ols: LeastSquares, tail_prob: float) -> FloatArray:
     skew = np.maximum((linear + active) * reciprocal(seen), left_out)
     skew *= np.maximum(quantile**2 + 1 - 2 * active_share, 0.0)
 
-    uneven = constants.UNEVEN_ALLOWANCE * np.linalg.norm(terms.jackknife.clip(0), axis=-1)
+    uneven = tuning.UNEVEN_ALLOWANCE * np.linalg.norm(terms.jackknife.clip(0), axis=-1)
     # Feedback also flattens the residuals, so its correction counts towards what they hide.
     persistent = (blocks.hidden - 1) * _traces(net) - np.abs(terms.correction)
     bias = np.maximum(uneven, persistent) + np.abs(terms.allowance) + terms.memory

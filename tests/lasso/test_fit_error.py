@@ -11,11 +11,10 @@ from sklearn.linear_model import Ridge
 
 import lasso
 import reports
-from lasso.errors import constants, memory
+from lasso.errors import memory, tuning
 from lasso.errors.anchor import anchor
 from lasso.errors.blocks import NoBoundError
 from lasso.errors.least_squares import LeastSquares
-from lasso.errors.outliers import outlying_rows
 from mixing.series import InputError
 from tests.benchmarks.calibration import _errors_designs as designs
 from tests.benchmarks.calibration.errors import own_ratios, ridge, thresholded, tuned_lasso
@@ -72,8 +71,8 @@ def test_a_hard_design_is_answered_and_covered(name):
     ],
 )
 def test_without_its_allowance_a_hard_design_is_not_covered(name, constant, value, monkeypatch):
-    monkeypatch.setattr(constants, "SAFE_LEVERAGE", np.inf)
-    monkeypatch.setattr(constants, constant, value)
+    monkeypatch.setattr(tuning, "SAFE_LEVERAGE", np.inf)
+    monkeypatch.setattr(tuning, constant, value)
     assert is_wrong_too_often(HARD[name], 12)[0]
 
 
@@ -83,11 +82,11 @@ def test_the_refit_without_outliers_is_least_squares_on_the_other_rows():
     X[100:103] += [[60], [-20], [10]]  # The first of these rows masks the last.
     data = lasso.Regression.of(X, Y)
     ols = LeastSquares.of(data)
-    refit = ols.without(data, outlying_rows(data, ols))
+    refit = ols.without_outliers(data)
     X, Y = (np.delete(table, range(99, 103), axis=0) for table in (X, Y))
     np.testing.assert_allclose(refit.coef, np.linalg.lstsq(X - X.mean(axis=0), Y)[0])
     plain = lasso.Regression.of(X, Y)
-    assert not outlying_rows(plain, LeastSquares.of(plain)).any()
+    assert not LeastSquares.of(plain).outliers.any()
 
 
 def checked(design, seed, **options):

@@ -1,4 +1,4 @@
-"""Refit the constants of `lasso.errors.constants`, each on a design that it is there to guard.
+"""Refit the constants of `lasso.errors.tuning`, each on a design that it is there to guard.
 
 Each is tried at a bolder and a more cautious value, on the same samples. The refitted value is the
 boldest at which no bound is given and wrong in more than 5% of the runs.
@@ -9,7 +9,7 @@ from unittest import mock
 
 import numpy as np
 
-from lasso.errors import constants
+from lasso.errors import tuning
 from mixing.series import seeded_map
 from tests.benchmarks.calibration import _errors_designs as designs
 from tests.benchmarks.calibration.errors import FAILURE_PROB, one_run
@@ -44,7 +44,7 @@ def trials():
 
 
 def run_at(name, value, design, rng):
-    with mock.patch.object(constants, name, value):
+    with mock.patch.object(tuning, name, value):
         return one_run(design, rng)
 
 
@@ -59,7 +59,7 @@ def measure(name, value, design, n_runs, seed, n_jobs):
 def run(*, seed, quick, n_jobs):
     rows, n_runs = [], QUICK_RUNS if quick else RUNS
     for name, (bold, cautious, design) in trials().items():
-        values = bold, getattr(constants, name), cautious
+        values = bold, getattr(tuning, name), cautious
         found = [measure(name, value, design, n_runs, seed, n_jobs) for value in values]
         holding = (v for v, (wrong, _) in zip(values, found, strict=True) if wrong <= FAILURE_PROB)
         cells = [f"{v:.3g}: {w:.1%}, {r:.2f}" for v, (w, r) in zip(values, found, strict=True)]
