@@ -125,8 +125,6 @@ def _bounds(
         n_lags=run.n_lags,
         **run.keywords("Checking the theory's conditions"),
     )
-    each = found.responses
-    responses = zip(each.labels, each.frobenius, each.prediction, each.share, strict=True)
     return {
         "error_bound": HeadlineBound.of(
             found,
@@ -135,10 +133,7 @@ def _bounds(
             share=found.share_upper,
             estimate=found if found.method == "estimate" else None,
         ),
-        "responses": [
-            ResponsePart.of(name=name, frobenius=frobenius, prediction=prediction, share=share)
-            for name, frobenius, prediction, share in responses
-        ],
+        "responses": ResponsePart.each(found.responses.labels, found.responses),
         "confidence_set": ConfidenceSet.of(
             region, lower=region.lower[support], upper=region.upper[support]
         ),

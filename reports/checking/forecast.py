@@ -1,14 +1,18 @@
 """Does the fit forecast, and which series help to predict which?"""
 
-from typing import Any
-
 import numpy as np
-import pandas as pd
 
 import lasso
 from mixing.series import InputError
 from reports.checking.run import Run
-from reports.records.forecast import ForecastPart, GainPart, LinksPart, NextForecast, TestsPart
+from reports.records.forecast import (
+    ForecastPart,
+    GainPart,
+    LinksPart,
+    NextForecast,
+    TargetGain,
+    TestsPart,
+)
 from reports.sample import Sample
 from reports.sample.timeline import label_text
 
@@ -35,18 +39,31 @@ def forecast_part(sample: Sample, run: Run) -> ForecastPart:
     found = walk_forward(sample, run)
     kept = np.unique(np.linspace(0, found.n_forecasts - 1, _MOST_POINTS).round().astype(int))
     against = {
-        name: GainPart.of(gain, targets=_rows(gain.targets), cumulative=gain.cumulative.iloc[kept])
+        name: GainPart.of(
+            gain,
+            targets=TargetGain.each(gain.targets.index, gain.targets),
+            cumulative=gain.cumulative.iloc[kept],
+        )
         for name, gain in found.against.items()
     }
-    following = []
-    for row in [] if found.next is None else _rows(found.next):
-        values = (row.forecast, row.lower, row.upper)
-        undone = [sample.in_file_units(row.name, value, found.horizon) for value in values]
-        following.append(NextForecast.of(row, in_file_units=undone))
     times = map(label_text, found.forecasts.index[kept])
     return ForecastPart.of(
-        found, times=times, against=against, next=following, hindsight=sample.hindsight
+        found,
+        times=times,
+        against=against,
+        next=_next_forecasts(found, sample),
+        hindsight=sample.hindsight,
     )
+
+
+def _next_forecasts(found: lasso.Backtest, sample: Sample) -> list[NextForecast]:
+    if found.next is None:
+        return []
+    undone = [
+        [sample.in_file_units(name, value, found.horizon) for value in values]
+        for name, *values in found.next[["forecast", "lower", "upper"]].itertuples()
+    ]
+    return NextForecast.each(found.next.index, found.next, in_file_units=undone)
 
 
 def links_part(sample: Sample, run: Run) -> LinksPart | None:
@@ -62,7 +79,3 @@ def links_part(sample: Sample, run: Run) -> LinksPart | None:
     table = links.table()
     tests = TestsPart.of(**{name: table[name].to_numpy() for name in TestsPart.__struct_fields__})
     return LinksPart.of(links, tests=tests)
-
-
-def _rows(frame: pd.DataFrame) -> list[Any]:
-    return list(frame.rename_axis("name").reset_index().itertuples(index=False))

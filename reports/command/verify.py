@@ -70,16 +70,7 @@ def compare(options: dict[str, Any], n_jobs: int) -> ComparisonRecord:
         rng=options["seed"],
         n_jobs=n_jobs,
     )
-    compared = [
-        ComparedBound.of(
-            name=name,
-            verdict=found.verdicts[name],
-            reason=found.reasons[name],
-            radii=radii,
-            slack=found.slack[name],
-        )
-        for name, radii in found.radii.items()
-    ]
+    compared = ComparedBound.each(found.radii, found, verdict=found.verdicts, reason=found.reasons)
     part = ComparisonPart.of(found, bounds=compared)
     return ComparisonRecord.made_by(["compare"], options, process=repr(process), comparison=part)
 

@@ -4,7 +4,7 @@ import functools
 import math
 import platform
 import shlex
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from importlib import metadata
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
@@ -43,6 +43,20 @@ class Part(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
             if name in given or results
         }
         return cls(**values, **given)
+
+    @classmethod
+    def each(cls, names: Collection[str], result: Any, **given: Any) -> list[Self]:
+        """Return a part for each name, from attributes of ``result`` that run over the names."""
+        missing = _field_types(cls).keys() - {"name", *given}
+        columns = given | {field: getattr(result, field) for field in missing}
+        entries = {
+            field: [column[name] for name in names] if isinstance(column, Mapping) else list(column)
+            for field, column in columns.items()
+        }
+        return [
+            cls.of(name=name, **{field: column[row] for field, column in entries.items()})
+            for row, name in enumerate(names)
+        ]
 
 
 class Finding(Part, frozen=True, kw_only=True):

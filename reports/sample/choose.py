@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
 from mixing import judge_stationarity
 from mixing.series import InputError, Progress, check_count
+from mixing.series.scaling import proportional_groups
 from reports.reading import Table
 from reports.reading.limits import check_design
-from reports.sample.account import grouped, row_notes, series_notes, transform_notes
+from reports.sample.account import row_notes, series_notes, transform_notes
 from reports.sample.draft import INCOMPLETE, MORE_ROWS, Draft, check_rows
 from reports.sample.recipe import Recipe, raw_series
 from reports.sample.result import Sample
@@ -23,8 +21,6 @@ from reports.wording import listed, position_of
 TRANSFORMS = ("file", "auto", "none", "diff", "logdiff", "seasonal")
 
 Names = str | Sequence[str] | None
-
-_SAME = 1e-6  # Standardised columns this close are one column, saved with different rounding.
 
 
 def choose_sample(
@@ -99,7 +95,9 @@ def choose_sample(
 
     recipe = draft.recipe.only(list(frame))
     dropped = {name: draft.dropped.get(name, INCOMPLETE) for name in names if name not in frame}
-    proportional = _proportional_groups(frame)
+    proportional = tuple(
+        tuple(frame.columns[each]) for each in proportional_groups(frame.to_numpy())
+    )
     was_treated = any(words != at_first[name] for name, words in recipe.in_words().items())
     hindsight = "the transforms" * was_treated or "the choice of predictors" * treatment.left_out
     return Sample(
@@ -186,20 +184,3 @@ def _set_operations(draft: Draft, transform: str, codes: dict[str, int]) -> None
         draft.recipe.operations[name] = list(operations or ())
         if operations is None:
             draft.drop(name, f"its FRED code, {codes[name]}, is not one of 1 to 7")
-
-
-def _proportional_groups(frame: pd.DataFrame) -> tuple[tuple[str, ...], ...]:
-    """Find the standardised columns that are equal up to sign, without comparing all pairs."""
-    values = frame.to_numpy()
-    probe = np.cos(np.arange(len(values)) ** 1.5)  # Any fixed direction without a pattern serves.
-    keys = abs(probe @ values) / len(values)
-    leader = np.arange(values.shape[1])
-    order = np.argsort(keys)
-    for rank, column in enumerate(order):
-        nearest = np.searchsorted(keys[order], keys[column] - _SAME)
-        for other in order[nearest:rank]:
-            if 1 - abs(values[:, column] @ values[:, other]) / len(values) < _SAME**2:
-                leader[column] = leader[other]
-                break
-    groups = grouped(dict(zip(frame.columns, leader, strict=True)))
-    return tuple(tuple(names) for names in groups.values() if len(names) > 1)

@@ -3,6 +3,7 @@ from importlib import resources
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from jsonschema import Draft202012Validator, validate
 
@@ -33,6 +34,18 @@ def test_a_part_takes_each_field_from_the_first_result_that_has_it():
     assert Errors.of(first, second, frobenius=float("inf")).frobenius is None
     with pytest.raises(AttributeError, match="prediction"):
         Errors.of(first, first)
+
+
+def test_parts_by_name_take_a_new_field_from_the_result_alone():
+    class Extended(Errors, frozen=True, kw_only=True):
+        name: str
+        added: int
+
+    result = SimpleNamespace(frobenius=[1, np.inf], prediction=np.ones(2), added={"a": 3, "b": 4})
+    assert Extended.each("ab", result) == [
+        Extended(name="a", frobenius=1.0, prediction=1.0, added=3),
+        Extended(name="b", frobenius=None, prediction=1.0, added=4),
+    ]
 
 
 def test_the_shipped_schema_is_the_declared_one():
