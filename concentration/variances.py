@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from concentration.means import tuning
+from concentration.means.error import mean_variance
 from mixing import MIN_OBS, Dependence, GeometricMixing
 from mixing.series import (
     FloatArray,
@@ -29,9 +29,10 @@ def estimate_variances(
 ) -> tuple[float, float]:
     """Return large-sample upper confidence limits on the variance and the block variance.
 
-    The block variance is the largest Var(S_j)/j. It is read from the autocovariances out to twice
-    the resampling block length and from the long-run variance, and counts as an average of as
-    many squares as there are blocks. Conditions: a finite variance and geometric decay.
+    The block variance is the largest Var(S_j)/j. It is read from the autocovariances out to the
+    resampling block length and from the long-run variance, and counts as an average of as many
+    squares as there are blocks. It is at least the limit that `mean_interval`'s standard error
+    implies. Conditions: a finite variance, geometric decay, and a path of many decay times.
 
     Examples
     --------
@@ -44,17 +45,19 @@ def estimate_variances(
     scores = standardised(values)
     spread = float(np.ptp(values) / np.ptp(scores))
     length = resampling_block_length(scores)
-    n_lags = tuning.COVARIANCE_BLOCKS * length
     # Zeros at each break keep these lags from reaching across it.
     starts = np.flatnonzero(np.diff(stretch_ids(n_obs, breaks))) + 1
-    padded = np.insert(scores, np.repeat(starts, n_lags), 0.0)
-    covariances = autocovariance(padded, n_lags)
-    per_step = np.cumsum(2 * np.cumsum(covariances) - covariances[0]) / np.arange(1, n_lags + 2)
+    padded = np.insert(scores, np.repeat(starts, length), 0.0)
+    covariances = autocovariance(padded, length)
+    per_step = np.cumsum(2 * np.cumsum(covariances) - covariances[0]) / np.arange(1, length + 2)
     largest = max(per_step.max(), float(long_run_variance(padded))) / covariances[0]
 
     variance = _upper_factor(2 * n_obs / (long_run_variance(scores**2) + 2 / n_obs), confidence)
     variance /= 1 - min(largest / n_obs, 0.5)  # The sample mean absorbs this share.
     block_variance = largest * variance * _upper_factor(n_obs / length, confidence)
+    of_mean = mean_variance(scores)
+    implied = of_mean.variance * _upper_factor(of_mean.degrees, confidence)
+    block_variance = max(block_variance, n_obs * min(implied, variance))  # Var(mean) ≤ Var(x).
     square = max(spread * spread, TINY)
     return float(variance) * square, float(block_variance) * square
 

@@ -31,7 +31,13 @@ def mean_variance(scores: FloatArray) -> MeanVariance:
     variance = slow.variance * len(batches) * length / n_obs
     if variance > tuning.BATCH_RATIO * found.variance:
         found = MeanVariance(variance, min(found.degrees, slow.degrees))
-    return max(found, _long_memory(scores, criterion))
+    # An autoregression cuts off a level that fades slowly. A model of one counts if it fits best.
+    size = 2 * fft.next_fast_len(n_obs, real=True)
+    power = np.abs(fft.rfft(scores, size)[1:]) ** 2 * (2 / size / n_obs)
+    cosines = np.cos(2 * np.pi * np.arange(1, len(power) + 1) / size)
+    fits = _arma(power, cosines, n_obs), _long_memory(power, cosines, n_obs)
+    rival, best = min(fits, key=lambda fit: fit[1])
+    return max(found, rival) if best <= criterion else found
 
 
 def margins(scores: FloatArray, found: MeanVariance, failure_prob: float) -> tuple[float, float]:
@@ -68,33 +74,38 @@ def _autoregressive(
     return found, _criterion(noise * (n_obs - fit.order - 1) / n_obs, fit.order, n_obs)
 
 
-def _long_memory(scores: FloatArray, criterion: float) -> MeanVariance:
-    """Return the variance of the mean of fractional noise (1 − L)^(−d)·ε, at Whittle's estimate.
-
-    It is 0 unless d is significantly above 0, and the model beats both an ARMA(1,1) and the
-    autoregression that has this ``criterion``.
-    """
+def _arma(power: FloatArray, cosines: FloatArray, n_obs: int) -> tuple[MeanVariance, float]:
+    """Do as `_autoregressive` for Whittle's fit of (1 − φL)·x = (1 + θL)·ε, with θ < 0."""
     from scipy import optimize
 
-    n_obs, size = len(scores), 2 * fft.next_fast_len(len(scores), real=True)
-    power = np.abs(fft.rfft(scores, size)[1:]) ** 2 * (2 / size / n_obs)
-    cosines = np.cos(2 * np.pi * np.arange(1, len(power) + 1) / size)
+    def fit(theta: float) -> tuple[float, float]:
+        filtered = power / (1 + 2 * theta * cosines + theta**2)
+        phi = float(filtered @ cosines / filtered.sum())
+        return float(filtered.sum()) * (1 - phi**2), phi
+
+    theta = float(optimize.minimize_scalar(lambda each: fit(each)[0], bounds=(-0.99, 0)).x)
+    noise, phi = fit(theta)
+    # By the delta method, log((1 + θ)/(1 − φ)) has this variance, in units of 1/T.
+    spread = 2 * (1 + phi * theta) / ((1 - phi) * (1 + theta))
+    gap = 1 - phi - tuning.SERIES_BIAS * max(phi, 0.0) / n_obs
+    variance = noise * (1 + theta) ** 2 / n_obs / gap**2 if gap > 0 else math.inf
+    return MeanVariance(variance, max(n_obs / (2 * spread + 1), 1.0)), _criterion(noise, 2, n_obs)
+
+
+def _long_memory(power: FloatArray, cosines: FloatArray, n_obs: int) -> tuple[MeanVariance, float]:
+    """Likewise for fractional noise (1 − L)^(−d)·ε, which counts only if d is clearly above 0."""
+    from scipy import optimize
+
     logs = np.log(2 - 2 * cosines)
-
-    def arma_noise(moving_average: float) -> float:
-        filtered = power / (1 + 2 * moving_average * cosines + moving_average**2)
-        return float(filtered.sum() - (filtered @ cosines) ** 2 / filtered.sum())
-
     fit = optimize.minimize_scalar(lambda d: power @ np.exp(d * logs), bounds=(0, 0.49))
-    d, error, own = fit.x, math.sqrt(6 / n_obs) / math.pi, _criterion(fit.fun, 1, n_obs)
-    if d < -special.ndtri(tuning.LONG_MEMORY_LEVEL) * error or own > criterion:
-        return MeanVariance(0.0, 1.0)
-    if own > _criterion(optimize.minimize_scalar(arma_noise, bounds=(-0.95, 0)).fun, 2, n_obs):
-        return MeanVariance(0.0, 1.0)
+    d, error = fit.x, math.sqrt(6 / n_obs) / math.pi
+    if d < -special.ndtri(tuning.LONG_MEMORY_LEVEL) * error:
+        return MeanVariance(0.0, 1.0), math.inf
     factor = math.gamma(1 - 2 * d) / (1 + 2 * d) / math.gamma(1 + d) / math.gamma(1 - d)
     # Near d = ½ the formula explodes, as it can by chance in a short series.
     variance = min(float(fit.fun * factor * n_obs ** (2 * d - 1)), 1 / tuning.MIN_EFFECTIVE)
-    return MeanVariance(variance, max(2 / (2 * math.log(n_obs) * error) ** 2, 1.0))
+    degrees = max(2 / (2 * math.log(n_obs) * error) ** 2, 1.0)
+    return MeanVariance(variance, degrees), _criterion(fit.fun, 1, n_obs)
 
 
 def _criterion(noise: float, n_parameters: int, n_obs: int) -> float:

@@ -88,9 +88,10 @@ def mean_interval(
 ) -> MeanInterval:
     """Return the mean of a dependent series, such as MCMC output, with an interval for it.
 
-    The standard error comes from an autoregression, or from batch means or a long-memory model
-    where those show more. The interval is Student's, widened for that estimate's own error and on
-    the side of a long tail. Conditions (not checked): stationarity and a finite variance.
+    The standard error comes from an autoregression, or from batch means, an ARMA(1,1) or a
+    long-memory model where those show more. The interval is Student's, widened for that estimate's
+    own error and on the side of a long tail. Conditions (not checked): stationarity and a finite
+    variance.
 
     Parameters
     ----------

@@ -1,4 +1,4 @@
-"""The constants of the interval for a mean, and of its variances, that were chosen by simulation.
+"""The constants of the interval for a mean that were chosen by simulation.
 
 ``python -m tests.benchmarks refit mean`` shows coverage and width at other values.
 """
@@ -16,5 +16,3 @@ BATCH_RATIO = 1.8
 SKEWNESS_RATIO = 1.25
 # The level of the test that admits a long-memory model.
 LONG_MEMORY_LEVEL = 0.01
-# `estimate_variances` reads the autocovariances out to this many resampling blocks.
-COVARIANCE_BLOCKS = 2

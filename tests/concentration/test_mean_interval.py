@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from concentration import mean_interval
+from concentration import estimate_variances, mean_interval
 from mixing.series import InputError
 from tests.benchmarks.calibration._mean_processes import (
     arma,
@@ -45,6 +45,17 @@ def test_coverage_where_the_plain_interval_fails(process, n_obs):
     paths = process(np.random.default_rng(3), (n_obs, 400))
     assert not significantly_below(n_covered(mean_interval(paths, bound=False)), 400, 0.95)
     assert significantly_below(np.sum(stats.ttest_1samp(paths, 0).pvalue > 0.05), 400, 0.95)
+
+
+def test_a_slowly_fading_level_under_noise_is_covered():
+    paths = arma([0.95], [-0.82])(np.random.default_rng(4), (1000, 5000))
+    assert not significantly_below(n_covered(mean_interval(paths, bound=False)), 5000, 0.95)
+
+
+def test_the_limit_on_the_block_variance_covers_a_slowly_fading_level():
+    paths = arma([0.95], [-0.8])(np.random.default_rng(4), (1000, 600))
+    n_above = sum(estimate_variances(path)[1] > (0.2 / 0.05) ** 2 for path in paths.T)
+    assert not significantly_below(n_above, 600, 0.95)
 
 
 def test_long_memory_gets_its_slower_rate():

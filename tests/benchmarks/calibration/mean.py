@@ -18,6 +18,7 @@ CASES = [
     ("AR(0.8), skewed noise", series.arma([0.8], noise=series.exponential), 300),
     ("Metropolis chain", series.metropolis(1.5), 2000),
     ("faint slow level", series.with_noise(0.99, 0.25), 3000),
+    ("ARMA(1,1), slow", series.arma([0.96], [-0.82]), 1500),
 ]
 UNPROMISED = [
     ("long memory", series.long_memory(0.25), 400),

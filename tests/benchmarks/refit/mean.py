@@ -4,7 +4,6 @@ from unittest import mock
 
 import numpy as np
 
-from concentration import estimate_variances, processes
 from concentration.means import tuning
 from tests.benchmarks.calibration import _mean_processes as series
 from tests.benchmarks.calibration.mean import measure
@@ -27,10 +26,6 @@ CASES = {
     "long memory": (series.long_memory(0.25), 400),
 }
 RANDOM_WALK = series.arma([1.0]), 400
-KNOWN_VARIANCE = {
-    "AR(0.95)": processes.gaussian_ar1(0.95),
-    "ARMA(0.95, −0.8)": processes.GaussianARMA([0.95], [-0.8]),
-}
 
 
 def interval_study(seed, quick):
@@ -50,20 +45,6 @@ def interval_study(seed, quick):
     return Study("Coverage and width over the truth", header, rows)
 
 
-def variance_study(seed, quick):
-    rows = []
-    for value in (1, 2, 4):
-        row = ["COVARIANCE_BLOCKS", value, "yes" * (value == tuning.COVARIANCE_BLOCKS)]
-        with mock.patch.object(tuning, "COVARIANCE_BLOCKS", value):
-            for process in KNOWN_VARIANCE.values():
-                paths = process.sample(2000, n_paths=20 if quick else 2000, rng=seed)
-                ratios = [estimate_variances(path)[1] / process.block_variance for path in paths]
-                row.append(f"{np.mean(np.greater(ratios, 1)):.3f}, {np.median(ratios):.2f}")
-        rows.append(row)
-    title = "The limit on the block variance: coverage, and size over the truth"
-    return Study(title, ["constant", "value", "used", *KNOWN_VARIANCE], rows)
-
-
 def run(*, seed, quick, n_jobs):
     """Other processes would not see a changed constant, so this runs in one."""
-    return [interval_study(seed, quick), variance_study(seed, quick)]
+    return [interval_study(seed, quick)]
