@@ -66,7 +66,7 @@ class Debiased:
             raise NoBoundError(f"Column {name!r} is constant and has no coefficient; leave it out.")
         features = unit_columns(regression.features)
         correlations = regression.gram / (scales * scales.T)
-        pilot = _stepwise(regression, correlations, scales, sparsity or n_obs)
+        pilot = _stepwise(regression, correlations, scales)
         n_active = np.count_nonzero(pilot, axis=0)
         residuals = regression.targets - features @ pilot
         blocks = Blocks.choose(features, residuals, int(n_active.max()))
@@ -139,13 +139,8 @@ def _contraction(mismatch: FloatArray, used: np.ndarray, sparsity: int) -> Float
     return contraction
 
 
-def _stepwise(
-    regression: Regression, correlations: FloatArray, scales: FloatArray, sparsity: int
-) -> FloatArray:
-    """Fit standardised columns by forward selection, while the best is unlikely to be noise.
-
-    Beyond ``sparsity`` columns the bar doubles, so that only one that may refute it gets in.
-    """
+def _stepwise(regression: Regression, correlations: FloatArray, scales: FloatArray) -> FloatArray:
+    """Fit standardised columns by forward selection, while the best is unlikely to be noise."""
     cross = regression.cross / scales
     threshold = 2 * math.log(2 * len(cross)) / regression.n_obs
     # The entries of R are at least about 1/√T, so a larger support could have no bound.
@@ -159,7 +154,7 @@ def _stepwise(
             gradient[support] = 0.0
             best = int(np.argmax(np.abs(gradient)))
             left = max(variance - coef @ cross[support, target], RIDGE * variance)
-            if gradient[best] ** 2 <= threshold * left * (1 if len(support) < sparsity else 2):
+            if gradient[best] ** 2 <= threshold * left:
                 break
             support.append(best)
             restricted = correlations[np.ix_(support, support)]

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import fft
+from scipy import fft, special
 
 from lasso.columns import column_groups, unit_columns
-from lasso.errors import tuning
 from mixing.series import FloatArray
 
 SCORE_LAGS = 12  # A year of monthly data.
+SIGNIFICANT = -special.ndtri(0.01 / 2)  # An autocorrelation of the scores is tested at 1%.
 MAX_LEVERAGE = 0.98  # Keeps 1/(1 − h) finite.
 
 
@@ -91,7 +91,7 @@ def correlation_length(
     pairs = zip(features.products[1:], residuals.products[1:], strict=True)
     terms = ((x * (w + absorbed * x) - mean_part) / variance for x, w in pairs)
     sizes, errors = np.array([(abs(term.sum()), np.linalg.norm(term)) for term in terms]).T
-    excess = np.maximum(sizes - tuning.SIGNIFICANT * errors, 0.0)
+    excess = np.maximum(sizes - SIGNIFICANT * errors, 0.0)
     lags = np.arange(1, len(sizes) + 1)
     likely, least = (2 * lags @ rho / (1 + 2 * rho.sum()) for rho in (sizes * (excess > 0), excess))
     return float(likely), float(least)

@@ -14,8 +14,6 @@ MIN_BLOCKS, MAX_BLOCKS = 12, 64
 # The share of the scores' variance that may be lost to correlation between neighbouring blocks:
 # what the block length aims at, and what is too much to give a bound.
 AIMED_LOSS, MAX_LOSS = 0.05, 0.2
-# The standard errors by which an autocorrelation of the scores must differ from 0 to count.
-SIGNIFICANT = 2.5
 # The most variance that least squares may hide at low frequencies, for each unit that it shows.
 MAX_HIDDEN = 1.6
 # The allowance for blocks of uneven noise, in multiples of the norm of their contributions.

@@ -4,11 +4,15 @@ import functools
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import chdtri
 
 from mixing.decay import tuning
 from mixing.estimation.beta import Profile
+from mixing.estimation.tuning import LEVEL
 from mixing.series import FloatArray
 
+# A nominal 99% serves for 95%: errors at nearby lags go together, and the shapes are approximate.
+MISFIT_LIMIT = float(chdtri(1, LEVEL))
 EXPONENTS = np.array([0.25, 0.35, 0.5, 0.6, 0.7, 0.85, 1.0, 1.2, 1.5, 2.0])
 PLAIN = int(np.flatnonzero(EXPONENTS == 1)[0])
 FASTEST, RATE_STEP = 6.0, 0.04  # The grid of rates: its top, and its spacing in logarithm.
@@ -25,7 +29,7 @@ class Interval:
 
 def interval_from_misfit(grid: FloatArray, misfit: FloatArray) -> Interval:
     """The best point of an increasing grid, and the first points either side that are ruled out."""
-    allowed = np.flatnonzero(misfit <= misfit.min() + tuning.MISFIT_LIMIT)
+    allowed = np.flatnonzero(misfit <= misfit.min() + MISFIT_LIMIT)
     ends = np.concatenate([[0.0], grid, [np.inf]])
     return Interval(*map(float, (grid[misfit.argmin()], ends[allowed[0]], ends[allowed[-1] + 2])))
 
@@ -42,8 +46,7 @@ class DecayCurve:
 def fit_curve(profile: Profile) -> DecayCurve:
     """Fit by weighted least squares on a grid; γ is 1 unless the data rule that out."""
     heights = non_increasing(profile)
-    # For a continuous law β rises faster than a correlation does as both near 1; tanh undoes that.
-    readings = np.array([heights, np.tanh(3 * heights) / 3])
+    readings = np.array([heights, np.tanh(tuning.FLATTENING * heights) / tuning.FLATTENING])
     weights = 1 / (profile.error**2 + (heights**2 / 2) ** 2)
     rates, shapes, squares = _shapes(len(profile.cells.codes), tuple(profile.lags))
     explained = np.tensordot(weights * readings, shapes, (1, 2)) ** 2 / (squares @ weights)

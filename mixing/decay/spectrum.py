@@ -12,12 +12,11 @@ import numpy as np
 from scipy import fft
 
 from mixing.decay import tuning
-from mixing.decay.curve import Interval, interval_from_misfit
+from mixing.decay.curve import MISFIT_LIMIT, Interval, interval_from_misfit
 from mixing.series import FloatArray, IntArray
 
 BINS_PER_BAND, BAND_RATIO = 6, 4.0  # Each band is the lowest quarter of the one before.
 MIN_BAND = 12  # The fewest frequencies in a band.
-MAX_BIN_WEIGHT = 150  # The shapes are right only to about 8%, so no bin counts for more.
 FLOORS = 10 ** np.arange(-7, 0.9, 0.2)  # The white noise, relative to the spectrum's peak.
 MEMORIES = np.arange(0.05, 0.8, 0.025)  # The d of a spectrum like ω^(−2d).
 
@@ -44,19 +43,19 @@ def slow_part(scores: FloatArray) -> SlowPart | None:
     power = np.abs(fft.rfft(scores)[1:]) ** 2 / len(scores) + 1e-9
     means = np.add.reduceat(power, bands.starts) / np.diff(bands.starts, append=len(power))
     geometric = bands.geometric.deviance(means)
-    excess = bands.flat.deviance(means)[0] - geometric.min(axis=0)
-    if not (excess > tuning.NOT_FLAT).any():
+    has_peak = bands.flat.deviance(means)[0] - geometric.min(axis=0) > tuning.NOT_FLAT
+    if not has_peak.any():
         return None
-    lowest = int(np.flatnonzero(excess > tuning.NOT_FLAT)[-1])
-    fitted = max(lowest - 1, 0)  # One band wider, to see the floor as well as the peak.
+    lowest = int(np.flatnonzero(has_peak)[-1])
+    # One band wider sees the floor as well as the peak, unless the spectrum rises again there.
+    fitted = lowest - 1 if lowest and has_peak[lowest - 1] else lowest
     rate = interval_from_misfit(bands.rates, geometric[:, fitted])
 
     polynomial = bands.polynomial.deviance(means)
     gain = geometric.min(axis=0) - polynomial.min(axis=0)
-    widest = max(lowest - 3, 0)
-    best = widest + int(gain[widest : lowest + 1].argmax())
+    best = int(gain[: lowest + 1].argmax())
     memory = None
-    if gain[best] > tuning.LONG_MEMORY and gain[best:].min() > -tuning.MISFIT_LIMIT:
+    if gain[best] > tuning.LONG_MEMORY and gain[best:].min() > -MISFIT_LIMIT:
         memory = interval_from_misfit(MEMORIES, polynomial[:, best])
     return SlowPart(rate, memory)
 
@@ -95,7 +94,7 @@ def _bands(n_obs: int) -> _Bands:
     edges = np.union1d(tops, [0])
     limits = tops[::BINS_PER_BAND]
     inside = edges[1:, None] <= limits[limits >= min(MIN_BAND, top)]
-    weights = np.minimum(np.diff(edges), MAX_BIN_WEIGHT)[:, None] * inside.astype(float)
+    weights = np.minimum(np.diff(edges), tuning.MAX_BIN_WEIGHT)[:, None] * inside.astype(float)
     gains = (2 * np.sin(np.pi * np.sqrt((edges[:-1] + 1.0) * edges[1:]) / n_obs)) ** 2
     rates = np.exp(np.arange(np.log(1 / n_obs), np.log(4), 0.15))
     corners = (2 * np.sinh(rates[:, None] / 2)) ** 2

@@ -3,14 +3,15 @@
 `python -m tests.benchmarks refit mixing` refits them.
 """
 
-# Limits on twice a log-likelihood ratio. The first makes intervals; it is above χ²'s 3.84, because
-# errors at nearby lags go together and the shapes are approximate. The second is passed by about 1%
-# of flat spectra, and the third prefers long memory to geometric decay.
-MISFIT_LIMIT = 7.0
+# Limits on twice a log-likelihood ratio. The first is passed by about 1% of flat spectra, and the
+# second prefers long memory to geometric decay.
 NOT_FLAT = 13.0
 LONG_MEMORY = 4.0
-# The model passes this many standard errors above the estimates.
-ERROR_MARGIN = 2.5
+# The spectral shapes are right only to about 8%, so no bin counts for more frequencies than this.
+MAX_BIN_WEIGHT = 150.0
+# For a continuous law β rises faster than a correlation does as both near 1. Curves are also fitted
+# to tanh(c·β)/c, which undoes that, with this c.
+FLATTENING = 3.0
 # The share that is relied on of a rate that has no confidence limit of its own.
 RATE_MARGIN = 0.75
 # No margin for a tail, or for an interval that is open below, divides a rate by more than this.

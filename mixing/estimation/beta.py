@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from scipy.special import ndtr, ndtri
 
+from mixing.estimation import tuning
 from mixing.estimation.cells import Cells, to_cells
 from mixing.estimation.expansion import Expansion
 from mixing.estimation.histogram import histogram_beta, histogram_bins
@@ -24,7 +25,6 @@ from mixing.series import (
     round_down,
 )
 
-DETECTION_LEVEL = 0.02  # The chance that the profile of independent data shows dependence.
 SHOWN_LAGS = 12
 
 
@@ -206,4 +206,4 @@ def _detect(expansion: Expansion, summary: PairSummary, rows: IntArray) -> np.nd
     p_values = 2 * ndtr(-sizes * np.sqrt(n_pairs / expansion.variances))
     shares = np.exp(-2 * expansion.roughness)
     adjusted = (p_values * shares.sum() / shares).min(axis=(1, 2))
-    return adjusted < DETECTION_LEVEL * harmonic_shares(len(rows))
+    return adjusted < tuning.LEVEL * harmonic_shares(len(rows))

@@ -19,6 +19,7 @@ MIN_OBS = 20
 MAX_STATES, ROWS_PER_STATE = 64, 4
 # Its law is taken as continuous if this share of its runs, of at least so many, bring a new value.
 CONTINUOUS_SHARE, MIN_RUNS = 0.9, 10
+MAX_CELLS = 80  # Numbers get four cells for each polynomial degree; the cost grows as the square.
 MAX_CATEGORIES = 96  # Rarer categories share one cell.
 MAX_WINDOW = 10  # Even two cells for each value then make 1,024 cells for a window.
 WINDOW_CELLS = 256  # The cells of a window, where two or more for each value fit in it.
@@ -121,7 +122,7 @@ def to_cells(
     elif n_bins or window > 1:
         codes = _equal_weights(counts, min(n_bins or room, room))[values]
     else:
-        codes = _equal_normal_scores(counts)[values]
+        codes = _equal_normal_scores(counts, min(4 * degree, MAX_CELLS))[values]
     if window > 1:
         return _window_cells(codes, stretches, window, is_discrete)
     weights = np.bincount(codes) / len(codes)
@@ -149,7 +150,7 @@ def _has_rough_dependence(values: IntArray, counts: IntArray) -> bool:
     signal = (excess**2).sum() - table.sum()  # A count's variance is its mean.
     shared = ((excess[1:] * excess[:-1]).sum() + (excess[:, 1:] * excess[:, :-1]).sum()) / 2
     error = np.sqrt(2.5 * (table * (table - 1.0)).sum())
-    return bool(signal - shared > max(tuning.DIFFUSE_Z * error, signal / 2))
+    return bool(signal - shared > max(-ndtri(tuning.LEVEL) * error, signal / 2))
 
 
 def _n_pairs(lengths: IntArray, lag: int) -> int:
@@ -167,9 +168,8 @@ def _equal_weights(counts: IntArray, n_cells: int) -> IntArray:
     return _renumbered((middles * n_cells).astype(np.intp))
 
 
-def _equal_normal_scores(counts: IntArray) -> IntArray:
+def _equal_normal_scores(counts: IntArray, n_cells: int) -> IntArray:
     n_obs = counts.sum()
-    n_cells = int(np.clip(6.4 * n_obs**0.25, 16, 80))  # About four for each polynomial degree.
     limit = min(-ndtri(2 / n_obs), 3.0)
     edges = ndtr(np.linspace(-limit, limit, n_cells + 1)[1:-1])
     return _renumbered(np.searchsorted(edges * n_obs, counts.cumsum() - counts / 2))

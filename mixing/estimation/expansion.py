@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 
 from mixing.estimation import tuning
 from mixing.estimation.cells import Cells
@@ -81,7 +81,8 @@ class Expansion:
         thresholds = (self._thresholds + extra) * np.maximum(1 - squares, 1e-3)
         kept = 1 - (thresholds / np.maximum(signal, thresholds)) ** 2
         if self.past.is_discrete and self.future.is_discrete:
-            kept = np.maximum(kept, self._diffuse_share(signal, tuning.DIFFUSE_Z + extra / 3))
+            z_score = tuning.DIFFUSE_EXTRA * extra - ndtri(tuning.LEVEL)
+            kept = np.maximum(kept, self._diffuse_share(signal, z_score))
         return coefficients * kept
 
     def _diffuse_share(self, signal: FloatArray, z_score: float) -> FloatArray:

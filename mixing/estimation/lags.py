@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
+from mixing.estimation import tuning
 from mixing.estimation.cells import Cells
 from mixing.series import InputError, IntArray, autocovariance, check_count
 
 MIN_PAIRS = 10
 FIRST_LAGS = 12  # Every lag up to a year of months is examined; later ones thin out.
 LAG_RATIO = 2**0.5
-PEAK_LEVEL = 0.01  # The chance that independent data extend the lags.
 MEMORY_ROWS = 2**18  # Enough to see a memory of tens of thousands of steps.
 
 
@@ -75,7 +75,7 @@ def chosen_lags(cells: Cells) -> IntArray:
     # Bartlett's standard error at each lag, were the correlations to end just before it.
     errors = np.sqrt((2 * np.cumsum(found**2, axis=0) - found[0] ** 2 + 1e-12) / len(path))
     z_scores = (np.abs(found[1:]) / errors[:-1]).max(axis=1)[cells.window - 1 :]
-    stands_out = z_scores > -ndtri(PEAK_LEVEL / (4 * limit))
+    stands_out = z_scores > -ndtri(tuning.LEVEL / (4 * limit))
     horizon = min(limit, 3 * int(np.flatnonzero(stands_out).max(initial=0) + 1))
     end = lags[-1]
     while end < horizon:

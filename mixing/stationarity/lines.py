@@ -23,7 +23,7 @@ class Lines:
         self._size = 2 * fft.next_fast_len(OVERSAMPLING * len(noise) // 2, real=True)
         power = np.abs(fft.rfft(noise, self._size)) ** 2
         power += 1e-9 * power.mean() + 1e-300  # An exact cycle has no neighbours but rounding.
-        widest = min(max(int(np.sqrt(len(noise)) / 4), 6), 40)
+        widest = int(max(tuning.NEIGHBOUR_FACTOR * np.sqrt(len(noise)), tuning.LEAST_NEIGHBOURS))
         # The sums of every fourth value of the spectrum, which is mirrored at its top.
         mirrored = np.concatenate([power, power[-2::-1], np.zeros(OVERSAMPLING * (widest + 2))])
         rows = len(mirrored) // OVERSAMPLING
@@ -76,8 +76,7 @@ def slow_line(values: FloatArray, ticks: IntArray, period: int) -> tuple[float, 
     the wave each take a straight line and the slope that suits them best.
     """
     centre = round(2 * len(values) / period)
-    width = min(N_NEIGHBOURS, 6 * centre)
-    cosines = np.arange(max(1, centre - width), min(centre + width, len(values)))
+    cosines = np.arange(max(1, centre - N_NEIGHBOURS), min(centre + N_NEIGHBOURS, len(values)))
     columns = np.column_stack([ticks, waves(ticks, 1 / period), values])
     band = fft.dct(columns, norm="ortho", axis=0)[cosines]
     logs = np.log(cosines) - np.log(cosines).mean()

@@ -8,7 +8,6 @@ import numpy as np
 from scipy.special import chdtri, logsumexp
 
 from mixing.series import FloatArray
-from mixing.stationarity import tuning
 from mixing.stationarity.wandering import DECAY_ROWS, least_span, spectral_shapes
 
 SPANS = np.r_[0, 20 * 1.45 ** np.arange(-3, 8)]  # In decay times; a random walk has 0.
@@ -33,8 +32,8 @@ def is_merely_persistent(cosines: FloatArray, is_slow: np.ndarray, n_obs: int) -
         _best_mixture(by_span[allowed]) / design_effect
         for allowed in (is_stationary, ~is_stationary | (least_span(n_obs) <= SPANS), SPANS >= 0)
     )
-    shows_walks = 2 * (either - stationary) > chdtri(1, 0.1)  # One-sided, at 5%.
-    return bool(stationary - promised > tuning.PANEL_GAIN and not shows_walks)
+    least_gain = chdtri(1, 0.1) / 2  # A one-sided likelihood-ratio test at 5%.
+    return bool(stationary - promised > least_gain >= either - stationary)
 
 
 def _best_mixture(log_likelihoods: FloatArray) -> float:

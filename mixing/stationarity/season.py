@@ -13,6 +13,7 @@ from scipy.special import ndtri
 
 from mixing.series import FloatArray, IntArray, autocovariance, seasonal_means, standardised
 from mixing.series.seasons import LONGEST_PLAIN_PERIOD
+from mixing.stationarity import tuning
 from mixing.stationarity.lines import Lines, slow_line, waves
 
 MIN_CYCLES = 4  # With fewer, a season of unknown length cannot be told from a wandering level.
@@ -101,7 +102,7 @@ def _search(values: FloatArray, known: Sequence[int]) -> Season:
         multiples = (round(k / frequency) for k in range(2, MAX_HARMONIC + 1))
         candidates |= {own, *(each for each in multiples if each * MIN_CYCLES <= len(values))}
     period = _best_period(noise, sorted(candidates - {0}), known)
-    if (share := _seasonal_share(noise, period)) < line_share / 4:
+    if (share := _seasonal_share(noise, period)) < tuning.LINE_SHARE * line_share:
         period = own  # A long period costs BIC a mean for each season, though one line would do.
     if max(share, line_share) < MIN_SHARE:
         return Season()
@@ -121,7 +122,7 @@ def _innovations(values: FloatArray) -> FloatArray:
     slope = max(centred[1:] @ centred[:-1], 0.0) / (centred @ centred or 1.0)
     noise = centred[1:] - slope * centred[:-1]
     # One huge value would flood every frequency, and two would make a comb.
-    ordered, n_clipped = np.sort(noise), 2 + len(noise) // 500
+    ordered, n_clipped = np.sort(noise), 2 + int(len(noise) / tuning.CLIPPED_ROWS)
     low, high = ordered[n_clipped], ordered[-1 - n_clipped]
     if high - low < 1e-300:
         return np.zeros(len(noise))
@@ -167,7 +168,7 @@ def _best_period(noise: FloatArray, candidates: list[int], known: Sequence[int])
 
     def criterion(period: int) -> float:
         gain = -len(noise) * np.log(max(1 - shares[period], 1e-3))
-        return gain - period * (np.log(len(noise)) - 1)
+        return gain - period * np.log(len(noise))
 
     best = max(candidates, key=criterion)
     return next((period for period in known if shares[period] > shares[best] / 2), best)

@@ -68,7 +68,7 @@ def spectral_shapes(n_obs: int, spans: FloatArray) -> tuple[FloatArray, FloatArr
     squares = (2 * n_obs * np.sin(np.pi * cosines / (2 * n_obs))) ** 2
     floors = 1 + squares / (MIN_SPAN * CORNERS[:, None]) ** 2
     variants = np.vstack([np.ones(len(squares)), floors, 1 / floors[1:]])
-    weights = np.r_[len(variants) / 2, np.ones(len(variants) - 1)]
+    weights = np.r_[tuning.PLAIN_ODDS * len(variants), np.ones(len(variants) - 1)]
     return variants / (spans[:, None, None] ** 2 + squares), weights / weights.sum()
 
 

@@ -81,8 +81,9 @@ class ShapeComparison:
         gaps, n_points = self.spacings.gaps, self.spacings.n_points
         ranks, depths = (each[: len(gaps) + 1] for each in spaced_ranks(n_points))
         clusters = np.minimum(inflation, ranks[1:])  # No larger than all that lie beyond.
-        # An error in the centre moves the innermost gaps most.
-        sampling = clusters / (ranks[1:] - ranks[:-1]) + 0.5 / (n_points * depths[1:] ** 2)
+        sampling = clusters / (ranks[1:] - ranks[:-1]) + tuning.CENTRE_ERROR / (
+            n_points * depths[1:] ** 2
+        )
         weights = 1 / (sampling + tuning.MISFIT + discount / n_points * ranks[1:])
         reciprocals, logs = (each[: len(gaps)] for each in expected_gaps(shapes, n_points))
         total = float(weights.sum())
@@ -122,10 +123,9 @@ class ShapeComparison:
     @property
     def is_light(self) -> bool:
         """Whether the subweibull shapes fit, and rule out a low index."""
-        # The indices near 5 are the hardest to rule out, so they are also weighed on their own.
-        rival = max(self._heavy.log_evidence(RULED_OUT_XI, most) for most in (0.5, math.inf))
         # A law with no variance may pass in 1% of samples, not 5%.
-        rival = max(rival, self._heavy.log_evidence(0.5, 0.7) + math.log(5))
+        no_variance = self._heavy.log_evidence(0.5, 0.7) + math.log(5)
+        rival = max(self._heavy.log_evidence(RULED_OUT_XI, 0.5), no_variance)
         ruled_out = self._light_evidence - rival > DECISIVE
         enough = self.spacings.n_points >= tuning.SUPPORT_POINTS * self.inflation.shape
         return ruled_out and enough and self.heavy_over_light < 0

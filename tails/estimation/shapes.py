@@ -52,7 +52,7 @@ def subweibull_shapes(one_sided: bool) -> tuple[Shapes, FloatArray]:
     """Return the shapes of a skewed law's longer side, or of both sides of a symmetric law.
 
     Half of their prior is on named laws, and half flat in log θ. The array is a second prior,
-    which favours the usual exponents and serves a point estimate.
+    whose second half favours the usual exponents, and serves a point estimate.
     """
     theta, probs = THETAS[:, None], PROBS / 2 if one_sided else PROBS
     weibull, logistic = -np.log(probs), np.log(2 / probs - 1)
@@ -74,11 +74,11 @@ def subweibull_shapes(one_sided: bool) -> tuple[Shapes, FloatArray]:
     bell = np.exp(-0.5 * (np.log(THETAS * (1 if one_sided else 2)) / tuning.EXPONENT_SPREAD) ** 2)
     centred = np.ravel([bell] * len(usual) + [0 * bell] * len(unusual))
 
-    def prior(weights: FloatArray, share: float) -> FloatArray:
-        return np.append((1 - share) * weights / weights.sum(), [share / len(named)] * len(named))
+    def prior(weights: FloatArray) -> FloatArray:
+        return np.append(weights / weights.sum(), [1 / len(named)] * len(named))
 
-    shapes = _catalogue([*usual, *unusual, *quantiles], thetas, prior(np.ones_like(centred), 0.5))
-    return shapes, prior(centred, tuning.NAMED_SHARE)
+    shapes = _catalogue([*usual, *unusual, *quantiles], thetas, prior(np.ones_like(centred)))
+    return shapes, prior(centred)
 
 
 @functools.cache

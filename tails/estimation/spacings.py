@@ -14,6 +14,7 @@ N_RANKS = 32
 # Values this close, as a share of the spread, differ only by the rounding of earlier arithmetic.
 TIE_TOLERANCE = 1e-7
 LEAST_POINTS, LEAST_DISTINCT = 10, 3
+SKEW_SCORE = -special.ndtri(0.001 / 2)  # A sign test at 0.1%, so that few of a wide table fail it.
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +89,7 @@ def _distances(ordered: FloatArray) -> tuple[FloatArray, bool]:
     level = distances[max(n_obs // 10, min(n_obs // 3, 20))] * (1 - TIE_TOLERANCE)
     above, below = n_obs - np.searchsorted(centred, level), np.searchsorted(centred, -level)
     longer = centred[::-1] if above > below else -centred
-    is_skewed = abs(above - below) > tuning.SKEW_SCORE * math.sqrt(above + below)
+    is_skewed = abs(above - below) > SKEW_SCORE * math.sqrt(above + below)
     if is_skewed and longer[0] >= distances[0] * (1 - TIE_TOLERANCE):
         return longer[:half] - (longer[half] + longer[-1 - half]) / 2, True
     return distances, False

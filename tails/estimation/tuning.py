@@ -6,16 +6,15 @@
 # Reading a sample.
 INNERMOST_SHARE = 0.97  # Gaps are taken from the extreme to this share of the way to the centre.
 ATOM_RATIO = 5.0  # A value this many times as common as any other is set aside.
-SKEW_SCORE = 3.5  # The sign test's z-score beyond which only the longer side is read.
 HELD_SHARE = 0.1  # A series holds its values if this share of rows repeat, beyond chance.
 EDGE_COUNT = 8.0  # A few values are bounded if an unbounded law would have passed them this often.
 
 # The likelihood of a gap.
 MISFIT = 0.0005  # Its squared relative error under the best shape, however long the sample.
+CENTRE_ERROR = 0.5  # An error in the centre adds this over T·depth², most to the innermost gaps.
 CORE_DISCOUNT = 0.2  # Intervals add this times the share of points that lie farther out.
 
 # The priors.
-NAMED_SHARE = 0.75  # Of the named laws, such as the normal, among the subweibull shapes.
 EXPONENT_SPREAD = 0.6  # Of log γ2 about the normal's, or the exponential's if skewed.
 RARE_SHAPE_WEIGHT = 0.25  # Of a less usual heavy law or mixture, beside a usual one.
 

@@ -129,3 +129,8 @@ def test_memory_of_a_chain(rng):
 def test_a_season_in_noise_does_not_mix_on_a_short_path(rng):
     paths = rng.standard_normal((10, 500)) + np.sin(np.pi * np.arange(500) / 6)
     assert {mixing.fit_decay(mixing.estimate_beta(path)).verdict for path in paths} == {"violated"}
+
+
+def test_a_spectrum_that_dips_between_its_ends_shows_no_slow_part(rng):
+    paths = Linear((), (-0.5, 0.4)).sample(20_000, 5, rng)  # β is 0 from lag 3 on.
+    assert {(fit.kind, fit.verdict) for fit in map(fitted, paths)} == {("geometric", "supported")}

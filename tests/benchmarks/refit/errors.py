@@ -31,7 +31,6 @@ def trials():
         "MAX_BLOCKS": (128, 32, designs.regression("drifting", 2000, (8, 4), designs.drifting)),
         "AIMED_LOSS": (0.2, 0.025, designs.persistent("persistent scores", 600, (10, 5), 0.7)),
         "MAX_LOSS": (0.4, 0.1, persistent),
-        "SIGNIFICANT": (3.5, 2.0, persistent),
         "MAX_HIDDEN": (5.0, 1.0, designs.persistent("persistent scores 0.9", 200, (25, 5), 0.9)),
         "DENSE": (1.0, 0.1, designs.persistent("persistent scores 0.9", 200, (50, 20), 0.9)),
         "UNEVEN_ALLOWANCE": (1.0, 3.0, designs.bursts()[0]),
