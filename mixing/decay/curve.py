@@ -7,12 +7,10 @@ import numpy as np
 from scipy.special import chdtri
 
 from mixing.decay import tuning
+from mixing.estimation import tuning as estimation_tuning
 from mixing.estimation.beta import Profile
-from mixing.estimation.tuning import LEVEL
 from mixing.series import FloatArray
 
-# A nominal 99% serves for 95%: errors at nearby lags go together, and the shapes are approximate.
-MISFIT_LIMIT = float(chdtri(1, LEVEL))
 EXPONENTS = np.array([0.25, 0.35, 0.5, 0.6, 0.7, 0.85, 1.0, 1.2, 1.5, 2.0])
 PLAIN = int(np.flatnonzero(EXPONENTS == 1)[0])
 FASTEST, RATE_STEP = 6.0, 0.04  # The grid of rates: its top, and its spacing in logarithm.
@@ -27,9 +25,14 @@ class Interval:
     upper: float
 
 
+def misfit_limit() -> float:
+    """The χ² that is ruled out. The level is strict, since errors at nearby lags go together."""
+    return float(chdtri(1, estimation_tuning.LEVEL))
+
+
 def interval_from_misfit(grid: FloatArray, misfit: FloatArray) -> Interval:
     """The best point of an increasing grid, and the first points either side that are ruled out."""
-    allowed = np.flatnonzero(misfit <= misfit.min() + MISFIT_LIMIT)
+    allowed = np.flatnonzero(misfit <= misfit.min() + misfit_limit())
     ends = np.concatenate([[0.0], grid, [np.inf]])
     return Interval(*map(float, (grid[misfit.argmin()], ends[allowed[0]], ends[allowed[-1] + 2])))
 

@@ -6,12 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from mixing.decay import tuning
-from mixing.decay.curve import MISFIT_LIMIT
+from mixing.decay.curve import misfit_limit
 from mixing.estimation.beta import BetaEstimate
 from mixing.models import GeometricMixing, PolynomialMixing
 from mixing.series import Basis, FloatArray
-
-ERROR_MARGIN = MISFIT_LIMIT**0.5  # The model passes this many standard errors above the estimates.
 
 
 @dataclass(frozen=True)
@@ -26,7 +24,7 @@ class Majorant:
         # No faster than the slowest function at lag 1, which in a Markov chain sets the last rate
         # even if it adds little to β at first. Nor than a chain whose correlation, about π·β, is
         # just too small to be seen.
-        unseen = min(np.pi * 2 * ERROR_MARGIN * self.estimate.profile.error[0], 0.7)
+        unseen = min(np.pi * 2 * misfit_limit() ** 0.5 * self.estimate.profile.error[0], 0.7)
         slowest = -tuning.RATE_MARGIN * np.log(max(self._correlation, unseen))
         share = min((self.estimate.n_obs / tuning.LONG_PATH) ** tuning.LENGTH_POWER, 1)
         # A late, isolated dependence must not lift the early lags far past 1.
@@ -72,7 +70,7 @@ class Majorant:
         relative_error = np.sqrt(max(self._kurtosis - 1, 0.0) * memory / estimate.n_obs)
         errors = profile.error + relative_error * profile.beta
         count = int(np.flatnonzero(profile.detected).max(initial=0)) + 1
-        upper = (profile.beta + ERROR_MARGIN * errors)[:count]
+        upper = (profile.beta + misfit_limit() ** 0.5 * errors)[:count]
         shown = estimate.lower > 0
         lags = np.concatenate([profile.lags[:count], estimate.lags[shown]]).astype(float)
         return lags, np.minimum(np.concatenate([upper, estimate.lower[shown]]), 1.0)

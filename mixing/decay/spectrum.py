@@ -12,7 +12,7 @@ import numpy as np
 from scipy import fft
 
 from mixing.decay import tuning
-from mixing.decay.curve import MISFIT_LIMIT, Interval, interval_from_misfit
+from mixing.decay.curve import Interval, interval_from_misfit, misfit_limit
 from mixing.series import FloatArray, IntArray
 
 BINS_PER_BAND, BAND_RATIO = 6, 4.0  # Each band is the lowest quarter of the one before.
@@ -55,7 +55,7 @@ def slow_part(scores: FloatArray) -> SlowPart | None:
     gain = geometric.min(axis=0) - polynomial.min(axis=0)
     best = int(gain[: lowest + 1].argmax())
     memory = None
-    if gain[best] > tuning.LONG_MEMORY and gain[best:].min() > -MISFIT_LIMIT:
+    if gain[best] > tuning.LONG_MEMORY and gain[best:].min() > -misfit_limit():
         memory = interval_from_misfit(MEMORIES, polynomial[:, best])
     return SlowPart(rate, memory)
 

@@ -52,7 +52,7 @@ def read_shape(
     # With a finite variance it is under 1/2.
     error = math.sqrt(marginal.inflation.cluster_size / n_points)
     shortfall = clustering.detected * (
-        tuning.CLUSTERING_ROWS / n_points + score * tuning.INDEX_ERROR
+        tuning.CLUSTERING_ROWS / n_points + score * tuning.MODEL_ERROR
     )
     highs = [xi.high, min((1 + shortfall) * clustering.autocorrelation + score * error, 0.5)]
     if shocks:  # A linear filter hides heavy shocks, but keeps their index and passes each one on.

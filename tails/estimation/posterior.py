@@ -150,7 +150,7 @@ class ShapeComparison:
         def interval(prior: FloatArray) -> CredibleInterval:
             mean, variance = found.moments(shapes.parameter, prior)
             # A heavy tail's gaps rise and fall with its level, which the likelihood leaves out.
-            margin = score * math.hypot((1 + mean) * variance**0.5, tuning.INDEX_ERROR * mean)
+            margin = score * math.hypot((1 + mean) * variance**0.5, tuning.MODEL_ERROR * mean)
             return CredibleInterval(max(mean - margin, 0.0), mean, mean + margin)
 
         plain, every = interval(self._plain), interval(shapes.prior)
@@ -187,7 +187,7 @@ class ShapeComparison:
         )
         # Dependence also moves the scale of all the outer gaps together.
         shared = min((self.inflation.cluster_size - 1) / self.spacings.n_points, 1.0)
-        return mean, math.sqrt(variance + 1 / found.precision + shared + tuning.LEVEL_ERROR**2)
+        return mean, math.sqrt(variance + 1 / found.precision + shared + tuning.MODEL_ERROR**2)
 
 
 def compare_shapes(ordered: FloatArray, inflation: Inflation) -> ShapeComparison | None:

@@ -25,8 +25,9 @@ SUPPORT_POINTS = 100.0  # Needed in effectively independent points, or the prior
 LEAST_CLUSTERING = 0.02  # A long series shows any trace of nonlinearity; less than this is ignored.
 
 # The margins.
-INDEX_ERROR = 0.08  # In log(index), however long the sample: a law may change shape further out.
-LEVEL_ERROR = 0.15  # Likewise, in the log of the distance extrapolated.
+# In the logs of the index and of the distance extrapolated, however long the sample: a law may
+# change shape further out.
+MODEL_ERROR = 0.15
 # A dependent sample that has met no cluster of extremes looks both light and precise, so the margin
 # of a heavy extrapolation grows by this power of the shape's variance inflation.
 INFLATION_POWER = 0.3

@@ -9,17 +9,35 @@ from mixing.stationarity import tuning
 from mixing.stationarity.lines import slow_line
 from mixing.stationarity.wandering import MIN_SPAN, unit_root_p_value
 from tests.benchmarks.calibration._mixing_processes import Linear
-from tests.benchmarks.calibration._stationarity_processes import NOT_STATIONARY, STATIONARY_TUNED
+from tests.benchmarks.calibration._stationarity_processes import (
+    MILD,
+    NOT_STATIONARY,
+    STATIONARY_TUNED,
+    garch,
+    independent,
+)
 from tests.benchmarks.calibration._stationarity_tables import (
     STATIONARY_TABLES,
     flipped,
+    table,
     with_factor,
 )
 from tests.benchmarks.harness import Study
 from tests.benchmarks.refit._scan import scan
 
-ALARM_PRICE = 5  # A false alarm, against a violation that is missed.
 TOO_PERSISTENT = "AR(1), 0.95"
+HARD_TO_PASS = [
+    with_factor(garch(0.1, 0.89), 2000, 4),
+    STATIONARY_TABLES["AR(0.5), 34×40"],
+    *[table(sample, 200, 1) for sample in (garch(0.1, 0.85), Linear((0.9,)).sample)] * 10,
+    *[table(STATIONARY_TUNED["AR(2), sharp cycle"], 200, 1)] * 3,
+]
+# The period, the rows, the shape over one turn, and the noise.
+SEASONS = [
+    (17, 300, lambda turns: 0.8 * np.sin(2 * np.pi * turns), MILD),
+    (168, 2000, lambda turns: 2.5 * (turns % 1), MILD),
+    (24, 40_000, lambda turns: 2 * np.sin(2 * np.pi * turns), independent("standard_t", 1.5)),
+]
 
 
 def ratio_study(n_paths, rng):
@@ -52,14 +70,24 @@ def run(*, seed, quick, n_jobs):
     for _ in range(n_tables):
         cases += [(with_factor(sample, 240, 5)(rng), False) for sample in samplers.values()]
         cases += [(sample(240, 1, rng).T, True) for sample, _ in NOT_STATIONARY.values()]
+        cases += [(draw(rng), False) for draw in HARD_TO_PASS]
         cases.append((flipped(0.5, 240, 5)(rng), True))
         cases.append((STATIONARY_TABLES["AR(0.9), 150×30"](rng), False))
         cases.append((rng.standard_normal((120, 3)).cumsum(axis=0), True))
 
+    seasons = [
+        (period, shape(np.arange(n_obs) / period) + noise(n_obs, 1, rng)[0])
+        for period, n_obs, shape, noise in SEASONS * n_tables
+    ]
+
     def losses():
-        alarms = [mixing.judge_stationarity(table).verdict == "violated" for table, _ in cases]
-        pairs = zip(alarms, cases, strict=True)
-        return np.array([1.0 - alarm if bad else ALARM_PRICE * alarm for alarm, (_, bad) in pairs])
+        rows = []
+        for values, is_faulty in cases:
+            verdict = mixing.judge_stationarity(values).verdict
+            is_missed = verdict != ("violated" if is_faulty else "supported")
+            rows.append((is_missed, verdict == "violated" and not is_faulty))
+        rows += [(mixing.check_stationarity(x).period != period, 0) for period, x in seasons]
+        return np.array(rows, float)
 
     names = [
         name
@@ -69,5 +97,5 @@ def run(*, seed, quick, n_jobs):
     return [
         ratio_study(2000 if quick else 40_000, rng),
         slope_study(200 if quick else 4000, rng),
-        scan("False alarms and missed violations", tuning, losses, quick, names),
+        scan("Verdicts and periods that are missed; false alarms", tuning, losses, quick, names),
     ]

@@ -1,26 +1,26 @@
 """Refit the constants of `tails.estimation.tuning`, one at a time, on the laws marked as tuned on.
 
-Each constant trades a risk against a cost. Its refitted value is the cheapest candidate whose risk
-is at most 5% on every law, or failing that the safest. All candidates see the same samples, and a
-tie keeps the value in use.
+Each constant trades a risk against a cost. If an exact test shows the risk to be above 5% on some
+law, the refitted value is the safest candidate. Otherwise it is the cheapest that is no riskier
+than the value in use, if that saves a twentieth of the cost. All candidates see the same samples.
 """
 
 import functools
-from unittest import mock
 
 import numpy as np
 
 from mixing.series import seeded_map
-from tails.estimation import shapes, tuning
+from tails.estimation import tuning
 from tests.benchmarks.calibration import tails as study
-from tests.benchmarks.harness import Study
+from tests.benchmarks.harness import Study, significantly_above
+from tests.benchmarks.refit._scan import changed
 
-MOST_RISK = 0.05
-N_RUNS, QUICK_RUNS = 60, 2
+MOST_RISK, LEAST_SAVING = 0.05, 0.05
+N_RUNS, QUICK_RUNS = 150, 2
 
 # A measure is an outcome of the calibration study, the rows in a sample, and the laws, by name.
 PLAIN = "normal", "Laplace", "Gumbel", "Weibull 0.7", "generalised normal 4", "Weibull 1.3"
-ERROR = "error", 500, PLAIN
+ERROR = "error", 500, (*PLAIN, "half-normal, copula AR(0.5)", "Weibull 0.4")
 LOOSENESS = "looseness", 500, PLAIN[:3]
 EXPONENT_MISSED = "exponent missed", 2000, ("half-normal, copula AR(0.5)", "Weibull 3, held")
 FAR_INDEX_MISSED = "index missed", 20_000, ("Pareto 1.5", "GARCH(0.30, 0.60)")
@@ -28,18 +28,17 @@ MIXED_INDEX_MISSED = "index missed", 2000, ("Student 2.5 under noise",)
 GARCH_INDEX_MISSED = "index missed", 500, ("GARCH(0.12, 0.87)",)
 RARE_INDEX_MISSED = "index missed", 2000, ("stable 1.8", "Pareto 3, random sign")
 FEW_MOMENTS = "1 / moments", 1000, ("Student 3", "normal", "GARCH(0.10, 0.85)")
-HEAVY_MISSED = "envelope misses", 200, ("Student 3, copula AR(0.9)", "Burr (2, 1.5)", "Pareto 1.5")
+HEAVY_MISSED = "envelope misses", 200, ("Student 3, copula AR(0.9)", "Student 5", "Pareto 1.5")
 PERSISTENT_MISSED = "envelope misses", 2000, ("Student 3, copula AR(0.98)",)
 ZEROS_MISSED = "index missed", 2000, ("Student 1.9, 70% zeros", "Pareto 1.5, 70% zeros")
 MISFIT_ALARMS = "violated", 20_000, ("expon with 3.0% at 5 times the scale",)
 SKEWED_ALARMS = "violated", 2000, ("square of logistic", "expon with 3.0% at 5 times the scale")
 UNDETECTED = "inconclusive", 2000, ("Student 3", "Pareto 3")
-SHORT_SUPPORT = "supported", 500, ("Student 3, copula AR(0.98)",)
+SHORT_SUPPORT = "supported", 60, ("Student 3, copula AR(0.98)", "GARCH(0.10, 0.85)")
 GARCH_SUPPORT = "supported", 2000, ("GARCH(0.10, 0.85)",)
 NO_SUPPORT = "inconclusive", 500, ("normal, copula AR(0.9)", "Poisson 4, copula AR(0.5)")
 NO_LONG_SUPPORT = "inconclusive", 20_000, ("half-normal, copula AR(0.5)",)
 TIES_MISSED = "envelope misses", 200, ("Poisson 0.3", "rounded normal", "exponential, 70% zeros")
-COUNTS_MISSED = "envelope misses", 2000, ("Poisson 4, copula AR(0.5)", "rounded normal")
 TIES_LOOSE = "looseness", 200, ("Bernoulli 0.1, copula AR(0.5)", "exponential, 70% zeros")
 HELD = "clustering", 2000, ("Weibull 3, held", "negative binomial(2, 0.3), held")
 
@@ -56,8 +55,7 @@ TRADES = {
     "HANDICAP": ((0, 1.6), SKEWED_ALARMS, UNDETECTED),
     "SUPPORT_POINTS": ((0, 200), SHORT_SUPPORT, NO_SUPPORT),
     "LEAST_CLUSTERING": ((0, 0.1), GARCH_SUPPORT, NO_LONG_SUPPORT),
-    "INDEX_ERROR": ((0, 0.16), FAR_INDEX_MISSED, FEW_MOMENTS),
-    "LEVEL_ERROR": ((0, 0.3), COUNTS_MISSED, LOOSENESS),
+    "MODEL_ERROR": ((0.05, 0.3), FAR_INDEX_MISSED, LOOSENESS),
     "INFLATION_POWER": ((0, 0.6), PERSISTENT_MISSED, LOOSENESS),
     "CLUSTERING_ROWS": ((0, 1500), GARCH_INDEX_MISSED, FEW_MOMENTS),
     "HEAVY_MISS_SHARE": ((0.03, 0.2), HEAVY_MISSED, LOOSENESS),
@@ -75,19 +73,20 @@ def measured(measure, seed, n_runs):
     return max(runs[name].mean() for runs in cells)
 
 
-def forget_priors():
-    shapes.subweibull_shapes.cache_clear()
-    shapes.heavy_shapes.cache_clear()
-
-
 def trade(setting, rng, seed, n_runs):
     """The risk and the cost with one constant changed."""
     name, value = setting
-    with mock.patch.object(tuning, name, value):
-        forget_priors()
-        found = [measured(measure, seed, n_runs) for measure in TRADES[name][1:]]
-    forget_priors()
-    return found
+    with changed(tuning, name, value):
+        return [measured(measure, seed, n_runs) for measure in TRADES[name][1:]]
+
+
+def refitted(trades, n_runs):
+    """``trades`` maps each value to its risk and cost, with the value in use first."""
+    used, (risk, cost) = next(iter(trades.items()))
+    if significantly_above(round(risk * n_runs), n_runs, MOST_RISK, level=0.05):
+        return min(trades, key=trades.get)
+    better = [v for v, (r, c) in trades.items() if r <= risk and c < (1 - LEAST_SAVING) * cost]
+    return min(better, key=lambda value: trades[value][1], default=used)
 
 
 def run(*, seed, quick, n_jobs):
@@ -98,7 +97,7 @@ def run(*, seed, quick, n_jobs):
     rows = []
     for name, values in candidates.items():
         trades = {value: found[name, value] for value in values}
-        best = min(values, key=lambda value: (max(trades[value][0], MOST_RISK), trades[value][1]))
+        best = refitted(trades, QUICK_RUNS if quick else N_RUNS)
         shown = (f"{value:g}: {risk:.3f}, {cost:.3f}" for value, (risk, cost) in trades.items())
         kinds = ", ".join(measure[0] for measure in TRADES[name][1:])
         rows.append([name, f"{getattr(tuning, name):g}", f"{best:g}", kinds, "; ".join(shown)])
