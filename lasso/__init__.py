@@ -1,18 +1,10 @@
 """The Lasso on time series: fit it, test its forecasts and its links, and bound its error."""
 
 from lasso.assess import Assessment, assess
-from lasso.errors import (
-    DeviationBound,
-    ErrorBound,
-    ErrorEstimate,
-    FitError,
-    ResponseErrors,
-    SparsityRow,
-    deviation_bound,
-    error_bound,
-    estimate_error,
-    fit_error,
-)
+from lasso.errors.bound import ErrorBound, SparsityRow, error_bound
+from lasso.errors.deviation import DeviationBound, deviation_bound
+from lasso.errors.estimate import ErrorEstimate, FitError, estimate_error, fit_error
+from lasso.errors.reporting import ResponseErrors
 from lasso.fitting.design import lagged_design
 from lasso.fitting.fits import LassoFit, LassoPath, LinearFit
 from lasso.fitting.models import model_lags

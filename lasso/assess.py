@@ -6,7 +6,7 @@ from typing import Any
 
 from concentration.martingale.generating import usable_variance
 from lasso.errors.bound import TABLE_SPARSITIES
-from lasso.errors.deviation import DeviationBound, bootstrap_deviation
+from lasso.errors.deviation import DeviationBound, deviation_bound
 from lasso.fitting.regression import Regression
 from lasso.theory.eigenvalue import RestrictedEigenvalue, bracket
 from lasso.theory.master import PUBLISHED_PENALTY
@@ -205,7 +205,15 @@ def assess(
     delayed = [model.shifted(n_lags) for model in decay_models]
     stated = Stated(noise, noise_variance, envelopes, delayed, breaks, stationary)
     check, concentration = check_and_concentrate(estimate, stated, n_lags, failure_prob, n_jobs)
-    bootstrap = bootstrap_deviation(regression, estimate.coef, failure_prob, rng, n_jobs, progress)
+    bootstrap = deviation_bound(
+        regression,
+        None,
+        estimate.coef,
+        failure_prob=failure_prob,
+        rng=rng,
+        n_jobs=n_jobs,
+        progress=progress,
+    )
 
     resampled = resampled_noise(estimate, bootstrap, suspected_faults(check))
     concentrated = concentrated_noise(estimate, concentration, resampled)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from lasso.errors import deviation_bound
+from lasso.errors.deviation import deviation_bound
 from lasso.fitting.criteria import CrossValidation
 from lasso.fitting.default import fit_default
 from lasso.fitting.fits import LinearFit

@@ -88,20 +88,7 @@ def deviation_bound(
     """
     failure_prob = check_failure_prob(failure_prob)
     regression = Regression.of(X, Y)
-    return bootstrap_deviation(
-        regression, checked_coef(regression, coef), failure_prob, rng, n_jobs, progress
-    )
-
-
-def bootstrap_deviation(
-    regression: Regression,
-    coef: FloatArray,
-    failure_prob: float,
-    rng: Seed,
-    n_jobs: int,
-    progress: Progress | None,
-) -> DeviationBound:
-    """Do the work of `deviation_bound` on data that are already centred."""
+    coef = checked_coef(regression, coef)
     features, residuals = regression.features, regression.residuals(coef)
     n_obs, n_active = regression.n_obs, np.count_nonzero(coef, axis=0)
     try:
@@ -147,8 +134,8 @@ def _blocks(regression: Regression, residuals: FloatArray, n_active: int) -> Blo
             raise NoBoundError(ols)
         pooled = dataclasses.replace(pooled, hidden=max(pooled.hidden, ols.blocks.hidden))
     # The autocovariance at lag one of each predictor's scores.
-    echoes = np.einsum("tj,tj,j->t", residuals[1:], residuals[:-1], units)
-    lagged = np.einsum("ti,ti,t->i", features[1:], features[:-1], echoes)
+    error_products = np.einsum("tj,tj,j->t", residuals[1:], residuals[:-1], units)
+    lagged = np.einsum("ti,ti,t->i", features[1:], features[:-1], error_products)
     lagged -= pooled.squared_sums / len(residuals)
     column = np.argmax(lagged * reciprocal(regression.gram.diagonal()))
     slowest = Blocks.choose(features[:, [column]], residuals, 0)

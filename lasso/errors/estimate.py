@@ -11,13 +11,7 @@ from lasso.errors.anchor import SAME_FIT, anchor
 from lasso.errors.bound import ErrorBound, error_bound
 from lasso.errors.least_squares import LeastSquares
 from lasso.errors.outliers import robust_risks
-from lasso.errors.reporting import (
-    ResponseErrors,
-    checked_coef,
-    collinear_labels,
-    judge,
-    share_of_variance,
-)
+from lasso.errors.reporting import ResponseErrors, checked_coef, collinear_labels, judge
 from lasso.errors.risk import squared_norms
 from lasso.errors.squared import SquaredErrors
 from lasso.fitting.fits import LinearFit
@@ -230,10 +224,10 @@ def _result(
         fit=fit,
         frobenius=estimate.frobenius,
         prediction=estimate.prediction,
-        share=share_of_variance(regression, estimate.prediction),
+        share=regression.share_of_variance(estimate.prediction),
         frobenius_upper=upper.frobenius,
         prediction_upper=upper.prediction,
-        share_upper=share_of_variance(regression, upper.prediction),
+        share_upper=regression.share_of_variance(upper.prediction),
         responses=ResponseErrors.of(regression, *upper.responses),
         response_estimates=ResponseErrors.of(regression, *estimate.responses),
         collinear=collinear_labels(regression),

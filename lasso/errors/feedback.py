@@ -38,10 +38,10 @@ def feedback(
     diagonals /= kept**2
     transfer = fft.rfft(diagonals, size)
     leverages = (predictors.products[0] + 1) / (predictors.n_columns + 1)
-    echoes = residuals * leverages[:, None]
-    for group in column_groups(*echoes.shape):
-        spectrum = fft.rfft(echoes[:, group], size, axis=0) * transfer[:, None]
-        echoes[:, group] = fft.irfft(spectrum, size, axis=0)[:n_obs]
+    fed_back = residuals * leverages[:, None]
+    for group in column_groups(*fed_back.shape):
+        spectrum = fft.rfft(fed_back[:, group], size, axis=0) * transfer[:, None]
+        fed_back[:, group] = fft.irfft(spectrum, size, axis=0)[:n_obs]
     power = predictors.power + np.finfo(float).eps
     noise = np.average(np.abs(transfer - diagonals @ correlations) ** 2, weights=power) * kept
-    return echoes, float(noise)
+    return fed_back, float(noise)

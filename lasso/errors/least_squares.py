@@ -108,9 +108,9 @@ class LeastSquares:
                 table[dropped] = 0.0
         memory_bias = whitening @ (basis.T @ lost_to_centring(targets, residuals)) / n_obs
         blocks = Blocks.choose(basis, residuals)
-        echoes, bias_noise = feedback(blocks, residuals, rank, absorbed=True)
-        bias = -whitening @ (basis.T @ echoes) / n_obs
-        del echoes, targets
+        fed_back, bias_noise = feedback(blocks, residuals, rank, absorbed=True)
+        bias = -whitening @ (basis.T @ fed_back) / n_obs
+        del fed_back, targets
         typical = np.sqrt(column_dots(residuals, residuals) / (n_obs - rank - 1))
         deleted, exposure = residuals.copy(), np.zeros(regression.n_features)
         for rows in blocks.rows:

@@ -61,11 +61,6 @@ def checked_coef(regression: Regression, coef: Any, name: str = "coef") -> Float
     return table
 
 
-def share_of_variance(regression: Regression, squared: float) -> float:
-    """Return a squared size as a share of the responses' total variance."""
-    return squared / (float(regression.target_variances.sum()) or 1.0)
-
-
 def collinear_labels(regression: Regression) -> tuple[str, ...]:
     """Return the columns of X that least squares finds constant or collinear."""
     ols = LeastSquares.of(regression)
@@ -77,7 +72,7 @@ def judge(regression: Regression, coef: FloatArray, upper: SquaredErrors) -> tup
     if upper.reason:
         return Verdict.INCONCLUSIVE, upper.reason
     size = float(regression.prediction_sizes(coef).sum())
-    error, spanned = (100 * share_of_variance(regression, x) for x in (upper.prediction, size))
+    error, spanned = (100 * regression.share_of_variance(x) for x in (upper.prediction, size))
     comparison = f"the fit's own predictions have {round_down(spanned)}%"
     reason = (
         f"The fit's distance from the best linear predictor is at most {round_up(error)}% of the "

@@ -115,6 +115,10 @@ class Moments:
         """Return X'(Y − XΘ)/T."""
         return self.cross - self.gram_times(coef)
 
+    def share_of_variance(self, squared: float) -> float:
+        """Return a squared size as a share of the responses' total variance."""
+        return squared / (float(self.target_variances.sum()) or 1.0)
+
     def prediction_sizes(self, coef: FloatArray) -> FloatArray:
         """Return θ'Γθ for each column θ of ``coef``."""
         return np.maximum(column_dots(coef, self.gram_times(coef)), 0.0)

@@ -59,7 +59,7 @@ def true_errors(X: Any, Y: Any, fit: Any, truth: Any, *, scales: Any = None) -> 
     return TrueErrors(
         frobenius=float(np.linalg.norm(error)),
         prediction=prediction,
-        share=prediction / (float(regression.target_variances.sum()) or 1.0),
+        share=regression.share_of_variance(prediction),
         deviation=exact_deviation(regression, None, coef),
         sparsity=int(np.count_nonzero(coef, axis=0).max()),
     )

@@ -81,7 +81,7 @@ def used_series(sample: Sample, fit: FitPart) -> list[str]:
 def _size(design: lasso.Regression, fit: lasso.LinearFit | None) -> Distance:
     if fit is None:
         return Distance(frobenius=None, prediction=None)
-    share = fit.prediction_size / (design.target_variances.sum() or 1.0)
+    share = design.share_of_variance(fit.prediction_size)
     return Distance.of(frobenius=fit.frobenius_size, prediction=fit.prediction_size, share=share)
 
 

@@ -6,8 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lasso
-from lasso import master_bound, restricted_eigenvalue
-from lasso.truth import sparse_var
+from lasso import master_bound, restricted_eigenvalue, sparse_var
 from mixing.series import Verdict
 
 INPUTS = {"curvature": 1, "re_tolerance": 0, "deviation": 1, "sparsity": 1, "penalty": 4}

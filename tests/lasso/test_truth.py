@@ -5,7 +5,7 @@ from scipy import stats
 from statsmodels.tsa.vector_ar.util import comp_matrix
 from statsmodels.tsa.vector_ar.var_model import VARProcess
 
-from lasso.truth import VAR, paper_example, sparse_var, true_errors
+from lasso import VAR, paper_example, sparse_var, true_errors
 
 
 def test_drive_is_the_recursion():

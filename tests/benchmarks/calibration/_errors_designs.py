@@ -10,8 +10,7 @@ import numpy as np
 from scipy.linalg import solve_toeplitz
 from scipy.signal import fftconvolve, lfilter
 
-from lasso import Regression
-from lasso.truth import VAR, sparse_var
+from lasso import VAR, Regression, sparse_var
 
 BURN_IN = 300
 
