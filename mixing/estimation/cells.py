@@ -142,7 +142,8 @@ def _has_rough_dependence(values: IntArray, counts: IntArray) -> bool:
 
     Take the table of consecutive values less what independence predicts. Rounding leaves it smooth,
     so that adjacent cells agree, while with labels they are unrelated. Only labels need a full
-    basis; on rounded data its many terms would add noise, which reads as β.
+    basis; on rounded data its many terms would add noise, which can triple β, so the test is
+    strict.
     """
     size = len(counts)
     table = np.bincount(values[:-1] * size + values[1:], minlength=size**2).reshape(size, size)
@@ -150,7 +151,7 @@ def _has_rough_dependence(values: IntArray, counts: IntArray) -> bool:
     signal = (excess**2).sum() - table.sum()  # A count's variance is its mean.
     shared = ((excess[1:] * excess[:-1]).sum() + (excess[:, 1:] * excess[:, :-1]).sum()) / 2
     error = np.sqrt(2.5 * (table * (table - 1.0)).sum())
-    return bool(signal - shared > max(-ndtri(tuning.LEVEL) * error, signal / 2))
+    return bool(signal - shared > max(-ndtri(tuning.LEVEL**2) * error, signal / 2))
 
 
 def _n_pairs(lengths: IntArray, lag: int) -> int:

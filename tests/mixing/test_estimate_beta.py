@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import mixing
+from mixing.estimation.cells import to_cells
 from tests.benchmarks.calibration._mixing_processes import TUNED, Chain, Linear, Refresh, sticky
 
 LAGS = [1, 2, 3, 5]
@@ -167,3 +168,8 @@ def test_rounding_does_not_raise_beta(coefficient, truth, step, rng):
     found = [mixing.estimate_beta(path, 1).beta[0] for path in paths]
     assert np.mean(found) == pytest.approx(truth, abs=0.025)
     assert max(found) < truth + 0.08
+
+
+def test_rounded_numbers_are_not_taken_for_labels():
+    paths = (3 * Linear((0.5,)).sample(500, 1500, np.random.default_rng(0))).round()
+    assert not any(to_cells(path).is_discrete for path in paths)
