@@ -14,7 +14,7 @@ from lasso.columns import column_dots, reciprocal, unit_columns
 from lasso.fitting.design import LaggedSeries
 from lasso.fitting.regression import Regression
 from lasso.inference import tuning
-from lasso.inference.controls import needs_selection
+from lasso.inference.controls import EXACT, needs_selection
 from lasso.inference.weights import capping_weights, row_sizes, weighted
 from mixing.series import FloatArray, IntArray, fit_autoregression
 
@@ -83,7 +83,8 @@ class Lags:
         has_trend = bool(self.n_differences.any())
         features = np.empty((len(rows), len(layout) + is_slow.sum() + has_trend), order="F")
         tested, untested = np.zeros((2, features.shape[1], len(source.labels)), bool)
-        weights = self._row_weights() if needs_selection(*features.shape) else np.ones(len(rows))
+        selects = needs_selection(*features.shape)
+        weights = self._row_weights() if selects else np.ones(len(rows))
         for column, (series, order, lag) in enumerate(layout):
             values = self._tables[order][:, series][self._back(rows, lag)]
             features[:, column] = _standardised(values, weights)
@@ -94,6 +95,9 @@ class Lags:
         if has_trend:
             features[:, -1] = _standardised(rows / rows[-1], weights)
             untested[-1] = self.n_differences > 0
+        for lags, extra in zip(tested.T, untested.T, strict=True):
+            if selects and extra.any():
+                features[:, lags] = _innovations(features[:, lags], features[:, extra])
         targets = np.column_stack(
             [_standardised(self._stationary(target)[rows], weights) for target in source.targets]
         )
@@ -154,6 +158,16 @@ def autoregressive_orders(residuals: FloatArray, most: int) -> IntArray:
     scores = np.clip(unit_columns(residuals), -tuning.RESIDUAL_CLIP, tuning.RESIDUAL_CLIP)
     whole = np.zeros(len(residuals), np.intp)
     return np.array([fit_autoregression(column, whole, most).order for column in scores.T])
+
+
+def _innovations(lags: FloatArray, extra: FloatArray) -> FloatArray:
+    """Return a series' tested lags less their fit on its untested ones, standardised again.
+
+    The hypothesis is the same. But a shock that many series share is then in one column of each,
+    where the Lasso can find it, and not in a small difference between columns that share a trend.
+    """
+    left = lags - extra @ np.linalg.lstsq(extra, lags, rcond=None)[0]
+    return unit_columns(left * (column_dots(left, left) > EXACT * len(left)))
 
 
 def _standardised(values: FloatArray, weights: FloatArray) -> FloatArray:
