@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from lasso.columns import reciprocal
+from lasso.columns import reciprocal, unit_columns
 from lasso.fitting.regression import Regression
 from lasso.inference.controls import Controls, needs_selection
 from lasso.inference.debiasing import Debiasing
@@ -15,6 +15,7 @@ from lasso.inference.weights import capping_weights, row_sizes, weighted
 from mixing.series import Basis, FloatArray, InputError, check_failure_prob
 
 MIN_OBS = 10
+REPEATS = 0.9  # The correlation of a lag's changes with its series': 1, but for gaps in the rows.
 COLLINEAR = "It is constant or is fixed by other columns, so its own coefficient is not identified."
 
 
@@ -119,7 +120,8 @@ def infer(X: Any, Y: Any = None, *, failure_prob: float = 0.05) -> Inference:
         raise InputError(f"X has {n_obs} rows; at least {MIN_OBS} are needed for intervals.")
     selects = needs_selection(n_obs, regression.n_features)
     controls = Controls(_with_bursts_scaled_down(regression) if selects else regression)
-    coef, std_error, degrees = Debiasing(controls).estimates()
+    kept = _own_lags(regression) if selects else regression.own_lags
+    coef, std_error, degrees = Debiasing(controls, kept).estimates()
 
     is_withheld = np.isinf(std_error)
     radius = -special.stdtrit(degrees, failure_prob / 2) * std_error
@@ -138,6 +140,20 @@ def infer(X: Any, Y: Any = None, *, failure_prob: float = 0.05) -> Inference:
         feature_labels=labels,
         target_labels=regression.target_labels,
     )
+
+
+def _own_lags(regression: Regression) -> np.ndarray:
+    """Mark each response's lags, by their names or because they repeat its changes a row later."""
+    changes = np.diff(np.hstack([regression.features, regression.targets]), axis=0)
+    n_features, own = regression.n_features, regression.own_lags
+    matches = unit_columns(changes[1:, :n_features]).T @ unit_columns(changes[:-1])
+    matches = np.abs(matches) / (len(changes) - 1)
+    follows = (matches > REPEATS) & (matches == matches.max(axis=0))
+    found = follows[:, n_features:]
+    while found.any():
+        own = own | found
+        found = follows[:, :n_features] @ found & ~own
+    return own
 
 
 def _with_bursts_scaled_down(regression: Regression) -> Regression:

@@ -18,8 +18,8 @@ BATCH_LEVEL = 0.01  # Of the test by which batch means show a variance to be too
 class Debiasing:
     """The responses' residuals, from which any column's estimates follow."""
 
-    def __init__(self, controls: Controls) -> None:
-        outcomes = controls.outcomes(controls.regression.own_lags)
+    def __init__(self, controls: Controls, kept: np.ndarray) -> None:
+        outcomes = controls.outcomes(kept)
         self.controls, self.outcomes = controls, outcomes
         self.n_obs, self.bands = controls.regression.n_obs, Bands(controls.regression.n_obs)
         self._hats: dict[bytes, FloatArray] = {}
