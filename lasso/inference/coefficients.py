@@ -15,7 +15,8 @@ from lasso.inference.weights import capping_weights, row_sizes, weighted
 from mixing.series import Basis, FloatArray, InputError, check_failure_prob
 
 MIN_OBS = 10
-REPEATS = 0.9  # The correlation of a lag's changes with its series': 1, but for gaps in the rows.
+# A lag's changes match those of its series a row earlier, but for gaps in the rows.
+MIN_MATCH, MATCHED_ROWS = 0.8, 1000
 COLLINEAR = "It is constant or is fixed by other columns, so its own coefficient is not identified."
 
 
@@ -93,6 +94,7 @@ def infer(X: Any, Y: Any = None, *, failure_prob: float = 0.05) -> Inference:
     squares). Rows in which many predictors are large are first scaled down. With at most a quarter
     as many columns as rows, all are controls and no row is scaled. The estimate is also corrected
     for the bias that arises when an error moves later predictors, as in any autoregression.
+    A response's own lags are always controls, and are recognised with or without their names.
     Conditions (not checked): the rows are stationary and in time order and, where controls are
     selected, each response and predictor depends on few columns.
 
@@ -120,8 +122,7 @@ def infer(X: Any, Y: Any = None, *, failure_prob: float = 0.05) -> Inference:
         raise InputError(f"X has {n_obs} rows; at least {MIN_OBS} are needed for intervals.")
     selects = needs_selection(n_obs, regression.n_features)
     controls = Controls(_with_bursts_scaled_down(regression) if selects else regression)
-    kept = _own_lags(regression) if selects else regression.own_lags
-    coef, std_error, degrees = Debiasing(controls, kept).estimates()
+    coef, std_error, degrees = Debiasing(controls, _own_lags(regression)).estimates()
 
     is_withheld = np.isinf(std_error)
     radius = -special.stdtrit(degrees, failure_prob / 2) * std_error
@@ -144,16 +145,19 @@ def infer(X: Any, Y: Any = None, *, failure_prob: float = 0.05) -> Inference:
 
 def _own_lags(regression: Regression) -> np.ndarray:
     """Mark each response's lags, by their names or because they repeat its changes a row later."""
-    changes = np.diff(np.hstack([regression.features, regression.targets]), axis=0)
+    tables = regression.features[-MATCHED_ROWS:], regression.targets[-MATCHED_ROWS:]
+    changes = np.diff(np.hstack(tables), axis=0)
+    changes -= changes.mean(axis=0)
+    changes = np.sign(changes) * np.sqrt(np.abs(changes))  # So that a jump at a gap counts little.
     n_features, own = regression.n_features, regression.own_lags
     matches = unit_columns(changes[1:, :n_features]).T @ unit_columns(changes[:-1])
     matches = np.abs(matches) / (len(changes) - 1)
-    follows = (matches > REPEATS) & (matches == matches.max(axis=0))
+    follows = (matches > MIN_MATCH) & (matches == matches.max(axis=0))
     found = follows[:, n_features:]
     while found.any():
         own = own | found
         found = follows[:, :n_features] @ found & ~own
-    return own
+    return own & (2 * own.sum(axis=0) <= regression.n_obs)  # More would leave too few residuals.
 
 
 def _with_bursts_scaled_down(regression: Regression) -> Regression:

@@ -22,14 +22,16 @@ CHANCE_CONTROLS = 0.5
 # their usual size is scaled down to that.
 BURST_SIZE = 1.5
 # `infer` selects a column's controls at this share of the usual penalty. One that it misses would
-# bias a nonzero coefficient. It does not if an error moves a predictor of the next row by more than
-# FEEDBACK_THRESHOLD times the Lasso's threshold.
-NODEWISE_PENALTY, FEEDBACK_THRESHOLD = 0.55, 1.5
+# bias a nonzero coefficient. A column that the last row's errors move may get a higher one.
+NODEWISE_PENALTY = 0.55
 # With all controls, this share of `infer`'s correction for bias counts as a standard error, since
 # the correction is only first-order.
 BIAS_ERROR = 0.5
 # The most that the fit is taken to absorb of a band of frequencies. Past it, dividing by what is
 # left would only add noise.
 MAX_LEVERAGE = 0.5
+# The moving-average roots of `infer`'s models of the errors. Those above 0 describe a slow
+# component under noise.
+MA_ROOTS = 0.0, 0.3, 0.55, 0.75
 # A series gets the moving average of its past as a control where that has this t ratio.
 SLOW_LEVEL_RATIO = 2.0

@@ -1,9 +1,13 @@
+import itertools
+
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+from scipy import linalg, signal, special
 
 import lasso
+from lasso.inference import arma, tuning
 from tests.benchmarks.calibration._links_designs import Design, autoregression
 from tests.benchmarks.calibration.links import regression_once
 from tests.benchmarks.harness import significantly_below
@@ -54,9 +58,73 @@ def test_very_persistent_own_lags_are_covered_among_many(rng):
     assert not significantly_below(covers.sum(), covers.size, 0.95)
 
 
-def test_persistent_predictors_without_feedback_keep_their_correlated_controls(rng):
-    coverage = np.mean([regression_once((350, 110, 0.95), rng)[1] for _ in range(20)])
-    assert coverage > 0.8
+@pytest.mark.parametrize(
+    "design",
+    [Design(30, 40, 0.9, 0.0), Design(30, 130, 0.9, 0.0)],
+    ids=["selected", "all"],
+)
+def test_persistent_own_lags_are_covered_in_short_samples(rng, design):
+    hits = 0
+    for _ in range(10):
+        found = lasso.infer(*lasso.lagged_design(design.sample(rng), 1))
+        hits += np.sum((np.diag(found.lower) < 0.9) & (np.diag(found.upper) > 0.9))
+    assert not significantly_below(hits, 300, 0.95)
+
+
+def test_own_lags_need_no_names(rng):
+    series = Design(12, 60, 0.9, 0.0, n_lags=3).sample(rng)
+    X, Y = lasso.lagged_design(series, 3, breaks=[30])
+    named = lasso.infer(*lasso.lagged_design(pd.DataFrame(series).add_prefix("x"), 3, breaks=[30]))
+    np.testing.assert_allclose(
+        lasso.infer(5 - 2 * X[:, ::-1], Y).p_value[::-1], named.p_value, 1e-4
+    )
+
+
+def test_own_lags_that_outnumber_the_rows_are_selected_like_the_rest(rng):
+    found = lasso.infer(*lasso.lagged_design(pd.DataFrame({"y": rng.standard_normal(90)}), 50))
+    assert not significantly_below(np.sum(found.p_value > 0.05), 50, 0.95)
+
+
+def test_an_own_lag_does_not_take_the_credit_of_persistent_predictors(rng):
+    hits = 0
+    for _ in range(30):
+        draws = autoregression(rng, (200, 101), 0.85)
+        X = draws[:, 1:] + 0.6 * draws[:, :-1]
+        y = signal.lfilter([1], [1, -0.4], 0.6 * X[:, :10:2].sum(axis=1) + rng.standard_normal(200))
+        found = lasso.infer(np.column_stack([y[:-1], X[1:]]), y[1:])
+        hits += found.lower[0, 0] < 0.4 < found.upper[0, 0]
+    assert not significantly_below(hits, 30, 0.95)
+
+
+def test_a_link_is_covered_where_own_lags_take_part_of_it(rng):
+    design, hits = Design(30, 40, 0.9, 0.3), 0
+    truth = design.links()
+    for _ in range(30):
+        found = lasso.infer(*lasso.lagged_design(design.sample(rng), 1))
+        hits += np.sum(((found.lower < truth) & (truth < found.upper))[truth != 0])
+    assert not significantly_below(hits, 450, 0.95)
+
+
+@pytest.mark.parametrize("case", [(350, 110, 0.95), (150, 8, 0.95)], ids=["selected", "all"])
+def test_persistent_errors_that_persistent_predictors_fit_by_chance(rng, case):
+    n_nonzero = min(5, case[1] // 2)
+    hits = sum(round(n_nonzero * regression_once(case, rng)[1]) for _ in range(60))
+    assert not significantly_below(hits, 60 * n_nonzero, 0.95)
+
+
+def test_the_restricted_likelihood_is_that_of_the_residuals(rng):
+    """The cosine transform diagonalises covariances that are ratios of (1 − r)² + r·Δ'Δ."""
+    X, y = autoregression(rng, (30, 3), 0.8), autoregression(rng, (30, 1), 0.8)
+    contrasts = linalg.null_space(sm.add_constant(X).T)
+    steps, residuals = np.diff(np.eye(30), axis=0), contrasts.T @ y[:, 0]
+    variances, likelihoods = [], []
+    for roots in itertools.product(tuning.MA_ROOTS, arma.AR_ROOTS):
+        ma, ar = ((1 - root) ** 2 * np.eye(30) + root * steps.T @ steps for root in roots)
+        shape = contrasts.T @ ma @ np.linalg.solve(ar, contrasts)
+        variances.append(residuals @ np.linalg.solve(shape, residuals) / 26)
+        likelihoods.append(-(26 * np.log(variances[-1]) + np.linalg.slogdet(shape)[1]) / 2)
+    found = arma.innovation_moments(linalg.orth(X - X.mean(axis=0)), y)[0, :, 0]
+    assert found == pytest.approx(special.softmax(likelihoods) * variances, rel=1e-4)
 
 
 def test_a_burst_does_not_choose_the_controls(rng):

@@ -135,6 +135,15 @@ def test_slow_series_that_are_independent_keep_their_level(design):
     assert significantly_above(theirs, n_runs * tested.sum(), 0.05)
 
 
+def test_a_factor_behind_growing_series_is_not_a_link():
+    """Each block of five series has weak links, which add up to a root of 1.02."""
+    design = Design(100, 210, 0.3, 0.18, "normal", 0.3, layout="blocks")
+    found = np.array([lasso.granger(sample(design, seed), 1).p_value for seed in range(4)])
+    nulls = found[(design.links() == 0) & ~np.isnan(found)]
+    assert len(nulls) > 30_000
+    assert not significantly_above(np.sum(nulls < 0.001), len(nulls), 0.001)
+
+
 def test_dates_set_the_order_and_masks_are_refused():
     dated = FRAME.set_axis(pd.date_range("1980", periods=len(FRAME), freq="MS"))
     for table in dated[::-1], dated[::-1].reset_index(names="date"):

@@ -15,8 +15,9 @@ from tests.benchmarks.harness import Study
 RATE, COVERAGE = 0.05, 0.93
 SHARE_OF_PEER, WIDEST_POWER = 0.95, 0.8
 WIDEST = "220 × 200, one link of 0.45 each"
-# Designs and their numbers of runs. None helped to choose the method, but for the one of 220 series
-# with shared volatility, which showed the bias that selection adds to own lags.
+# Designs and their numbers of runs. These helped to choose the method: the wide ones of 70, 40 and
+# 110 series, the first two of 220 series, the first of each kind with weak links, and the first
+# two short ones.
 KINDS = {
     "clustered volatility, factor": [
         (Design(30, 600, 0.4, 0.22, "GARCH", 0.3), 120),
@@ -52,6 +53,8 @@ KINDS = {
         (Design(40, 240, 0.5, 0.35, "skewed", 0.3, 4, "hubs"), 50),
         (Design(110, 220, 0.75, 0.22, "shared volatility"), 40),
         (Design(80, 260, 0.3, 0.4, "burst", 0.3), 40),
+        (Design(90, 190, 0.65, 0.3, "t(5)", 0.2, layout="ring"), 40),
+        (Design(50, 230, 0.6, 0.3, "GARCH", 0.2, 2), 40),
     ],
     WIDEST: [
         (Design(220, 200, 0.25, 0.45, "GARCH", 0.35, layout="ring"), 12),
@@ -59,14 +62,48 @@ KINDS = {
         (Design(220, 200, 0.0, 0.45, "t(5)", layout="ring"), 12),
         (Design(220, 200, 0.2, 0.45, "skewed", layout="ring"), 12),
     ],
+    "weak links, factor": [
+        (Design(100, 210, 0.3, 0.17, "normal", 0.3, layout="blocks"), 150),
+        (Design(60, 160, 0.4, 0.12, "t(5)", 0.5, layout="blocks"), 150),
+    ],
+    # Each block of five series has a root of 1.02.
+    "weak links, factor, explosive": [
+        (Design(100, 210, 0.3, 0.18, "normal", 0.3, layout="blocks"), 150),
+        (Design(80, 180, 0.5, 0.13, "t(5)", 0.5, layout="blocks"), 150),
+    ],
+    "short and persistent": [
+        (Design(30, 40, 0.9, 0.0), 300),
+        (Design(30, 130, 0.9, 0.0), 150),
+        (Design(50, 45, 0.93, 0.0, "GARCH", 0.3), 150),
+        (Design(36, 50, 0.85, 0.15, "skewed"), 150),
+        (Design(45, 200, 0.93, 0.0, "GARCH", 0.2), 90),
+    ],
 }
 QUICK = {
     "clustered volatility": [(Design(10, 300, 0.4, 0.25, "GARCH", 0.3), 30)],
     "persistent": [(Design(10, 300, 0.9, 0.0), 30)],
     "wide": [(Design(60, 150, 0.3, 0.45, "t(5)", layout="ring"), 4)],
 }
-# Rows, columns, and the autocorrelation of both the predictors and the errors.
-REGRESSIONS = [((250, 8, 0.7), 300), ((200, 300, 0.4), 40), ((100, 150, 0.2), 80)]
+# Rows, columns, and the autocorrelation of both the predictors and the errors. The first two helped
+# to choose the method, as did the first of each persistent kind.
+REGRESSIONS = {
+    "regressions, autocorrelated errors": [
+        ((250, 8, 0.7), 300),
+        ((200, 300, 0.4), 40),
+        ((100, 150, 0.2), 80),
+    ],
+    "regressions, persistent errors, all controls": [
+        ((150, 8, 0.95), 300),
+        ((320, 45, 0.87), 200),
+        ((90, 5, 0.88), 300),
+    ],
+    "regressions, persistent errors, selected": [
+        ((350, 110, 0.95), 100),
+        ((300, 85, 0.92), 100),
+        ((220, 130, 0.88), 100),
+    ],
+}
+QUICK_REGRESSIONS = {"regressions, autocorrelated errors": [((300, 6, 0.8), 40)]}
 
 
 def shares(p_values, links):
@@ -156,9 +193,10 @@ def coefficient_studies(kinds, regressions, rng, n_jobs):
     stationary = {
         kind: [(autoregression_once, design, max(3, count // 3)) for design, count in designs]
         for kind, designs in kinds.items()
-        if not kind.startswith(("unit roots", "too few lags"))
+        if not kind.endswith(("unit roots", "too few lags", "explosive"))
     }
-    stationary["regressions, autocorrelated errors"] = [(regression_once, *r) for r in regressions]
+    for kind, cases in regressions.items():
+        stationary[kind] = [(regression_once, *case) for case in cases]
     summary, detail, faults = [], [], []
     for kind, cases in stationary.items():
         runs = [
@@ -184,7 +222,7 @@ def coverage_cells(runs):
 
 def run(*, seed, quick, n_jobs):
     rng = np.random.default_rng(seed)
-    kinds, regressions = (QUICK, [((300, 6, 0.8), 40)]) if quick else (KINDS, REGRESSIONS)
+    kinds, regressions = (QUICK, QUICK_REGRESSIONS) if quick else (KINDS, REGRESSIONS)
     return [
         *link_studies(kinds, rng, n_jobs),
         *coefficient_studies(kinds, regressions, rng, n_jobs),

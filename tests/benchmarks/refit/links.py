@@ -4,7 +4,7 @@ import numpy as np
 
 import lasso
 from lasso.inference import tuning
-from tests.benchmarks.calibration._links_designs import Design
+from tests.benchmarks.calibration._links_designs import Design, autoregression
 from tests.benchmarks.calibration.links import regression_once, shares
 from tests.benchmarks.refit._sweep import sweep
 
@@ -18,6 +18,13 @@ def links(design, rng):
 def regression(case, rng):
     """coverage of zeros, of the others"""
     return regression_once(case, rng)[:2]
+
+
+def noisy_errors(shape, rng):
+    """coverage, width"""
+    errors = autoregression(rng, shape[0], 0.95) + 0.75 * rng.standard_normal(shape[0])
+    found = lasso.infer(autoregression(rng, shape, 0.9), errors)
+    return np.mean(found.p_value > 0.05), np.mean(found.upper - found.lower)
 
 
 def own_lags(design, rng):
@@ -37,7 +44,7 @@ SWEEPS = {
     "BURST_SIZE": ((1.0, 1.5, 100.0), links, Design(70, 240, 0.3, 0.3, "burst", 0.3)),
     "SLOW_LEVEL_RATIO": ((1.0, 2.0, 100.0), links, Design(10, 400, 0.0, 0.0, "long memory")),
     "NODEWISE_PENALTY": ((0.4, 0.55, 0.7), regression, (80, 160, 0.0)),
-    "FEEDBACK_THRESHOLD": ((0.5, 1.5, 100.0), own_lags, Design(60, 150, 0.9, 0.0)),
+    "MA_ROOTS": (((0.0,), tuning.MA_ROOTS, (0.0, 0.5, 0.9)), noisy_errors, (200, 8)),
     "BIAS_ERROR": ((0.0, 0.5, 1.0), own_lags, Design(25, 130, 0.85, 0.0, "t(5)")),
     "MAX_LEVERAGE": ((0.1, 0.5, 0.99), own_lags, Design(8, 60, 0.9, 0.0)),
 }
