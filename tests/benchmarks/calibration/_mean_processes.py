@@ -38,6 +38,10 @@ def with_noise(rho, spread):
     return lambda rng, shape: spread * unit_ar1(rho)(rng, shape) + rng.standard_normal(shape)
 
 
+def two_scales(fast, slow, spread):
+    return lambda rng, shape: unit_ar1(fast)(rng, shape) + spread * unit_ar1(slow)(rng, shape)
+
+
 def metropolis(step):
     """A random-walk Metropolis chain for the exponential law, started from that law."""
 

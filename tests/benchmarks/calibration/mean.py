@@ -21,6 +21,7 @@ CASES = [
     ("ARMA(1,1), slow", series.arma([0.96], [-0.82]), 1500),
 ]
 UNPROMISED = [
+    ("two time scales", series.two_scales(0.7, 0.98, 0.4), 1000),
     ("long memory", series.long_memory(0.25), 400),
     ("Pareto(1.5)", lambda rng, shape: rng.pareto(1.5, shape) - 2, 400),
 ]
