@@ -10,6 +10,7 @@ from mixing.series import FloatArray
 
 HUBER_SCALES = 2.0  # Huber's loss turns linear at this many scales of the benchmark's errors.
 NORMAL_MEDIAN = 0.6745  # Of |Z|.
+LARGEST = 1e100  # In thresholds. Past it an error counts as this much, so that squares are floats.
 UPDATE_RATIO = 1.1  # A running statistic is renewed when its rows have grown by this factor.
 
 
@@ -52,7 +53,8 @@ class HuberGains:
         used[:n_pilot] = thresholds[first]
         if standardise:
             units = np.where(used > 0, used, np.inf)
-            errors, shifts, used = errors / units, shifts / units, used / units
+            with np.errstate(over="ignore"):
+                errors, shifts, used = np.clip([errors, shifts, used] / units, -LARGEST, LARGEST)
         ours, theirs = np.clip(errors - shifts, -used, used), np.clip(errors, -used, used)
         limits = 2 * used * np.abs(shifts)
         gains = (theirs - ours) * (2 * errors - theirs - ours) + 2 * ours * shifts

@@ -223,7 +223,8 @@ def _slacks(tail: Tail, claimed: FloatArray, refuted: Any) -> FloatArray:
     depths = -np.log(np.maximum(np.minimum.accumulate(claimed), SMALLEST))
     wanted = -np.log(np.maximum(tail.lower, SMALLEST))
     radii = np.interp(wanted, np.r_[0.0, depths], np.r_[0.0, tail.thresholds], right=math.inf)
-    ratios = radii / tail.thresholds
+    with np.errstate(over="ignore"):
+        ratios = radii / tail.thresholds
     slacks = np.where(refuted, np.minimum(ratios, JUST_BELOW), np.maximum(ratios, 1.0))
     compared = refuted | ((tail.lower > 0) & (tail.lower <= INFORMATIVE))
     return np.where(compared, slacks, math.inf)

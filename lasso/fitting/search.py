@@ -134,8 +134,8 @@ def _grid(moments: Moments, weights: FloatArray | None) -> FloatArray:
     if largest == 0 or not sizes.any():
         return np.zeros(1)
     noise_level = sizes[sizes > 0].min() / math.sqrt(moments.n_obs)
-    n_steps = math.log(SMALLEST_PENALTY * noise_level / largest, GRID_RATIO)
-    return largest * GRID_RATIO ** np.arange(max(0, math.ceil(n_steps)) + 1)
+    n_steps = math.log(min(SMALLEST_PENALTY * noise_level, largest) / largest, GRID_RATIO)
+    return largest * GRID_RATIO ** np.arange(math.ceil(n_steps) + 1)
 
 
 def _unsaturated(

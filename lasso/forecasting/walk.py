@@ -186,7 +186,8 @@ def backtest(
         reason += "; the predictors from the same period count as known"
 
     def in_units(values: Any, index: Any = index) -> Any:
-        return pd.DataFrame(np.ldexp(values, powers[design.targets]), index, labels)
+        with np.errstate(over="ignore"):  # An interval that passes the largest float is open.
+            return pd.DataFrame(np.ldexp(values, powers[design.targets]), index, labels)
 
     following = None
     if not next_reason:

@@ -131,7 +131,7 @@ def _seconds(values: FloatArray, day_zero: str) -> FloatArray:
     """Give each count as seconds since 1970, in the unit that its size shows, or else NaN."""
     start = np.datetime64(day_zero, "s").astype(float)
     is_days = (_DAY_COUNTS[0] <= values) & (values <= _DAY_COUNTS[1])
-    seconds = np.where(is_days, (start + DAY * values).round(), np.nan)
+    seconds = (start + DAY * np.where(is_days, values, np.nan)).round()
     for unix in (values, values / 1e3, values / 1e6, values / 1e9):
         seconds = np.where((_UNIX_TIMES[0] <= unix) & (unix <= _UNIX_TIMES[1]), unix, seconds)
     return seconds

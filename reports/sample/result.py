@@ -104,11 +104,11 @@ class Sample:
 
     @cached_property
     def scales(self) -> dict[str, float]:
-        """What standardising divided each series by."""
+        """What standardising divided each series by. Halves keep a range within the floats."""
         return {
             name: float(
-                np.ptp(self._recipe.without_seasons(name, self._unscaled(name), self._kept))
-                / np.ptp(self.frame[name].to_numpy())
+                np.ptp(self._recipe.without_seasons(name, self._unscaled(name), self._kept) / 2)
+                / np.ptp(self.frame[name].to_numpy() / 2)
             )
             for name in self.frame
         }

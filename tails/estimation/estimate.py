@@ -81,6 +81,7 @@ def estimate_tail(
     n_obs, centred = len(values), values - values.mean()
     unit = float(np.abs(centred).max())
     centred /= unit
+    centred[np.abs(centred) < 1e-100] = 0.0  # The slope between such values would overflow.
     ordered, distances = np.sort(centred), np.sort(np.abs(centred))[::-1]
     inflation = measure_inflation(centred, distances)
     errors, clustering = shocks_and_clustering(centred, ordered, stretch_ids(n_obs, breaks))

@@ -290,3 +290,17 @@ def test_fred_md_gets_a_bound_below_the_fits_size_once_it_is_stationary(shared_d
     for penalty in (None, "ebic"):
         fit = reports.check(path, transform="auto", end="2019", penalty=penalty).to_dict()["lasso"]
         assert fit["error_bound"]["prediction"] < fit["fit_size"]["prediction"]
+
+
+def test_an_interval_that_passes_the_largest_float_is_open():
+    values = np.where(np.arange(31) == 1, 0, 1.7e308)
+    [found] = reports.check(values, missing="none").to_dict()["forecast"]["next"]
+    assert found["upper"] is None
+    assert found["lower"] < found["forecast"]
+
+
+@pytest.mark.parametrize("large_rows", [[0, 1], [38, 39]])
+def test_a_range_beyond_the_floats_gives_a_valid_record(large_rows):
+    values = np.random.default_rng(0).normal(size=(40, 2))
+    values[large_rows, 0] = 1.7e308, -1.7e308
+    validate(json.loads(reports.check(values, missing="none").to_json()), schema())
