@@ -4,7 +4,7 @@
 """
 
 # The level of each test that shapes an estimate or a model: of which lags to read, of dependence
-# at a lag or among labels, and of how far a curve may lie from the estimates.
+# at a lag, and of how far a curve may lie from the estimates. The test for labels uses its square.
 LEVEL = 0.01
 # Polynomials in the rank go up to this degree times T^¼.
 DEGREE_FACTOR = 1.5
