@@ -48,7 +48,7 @@ def _has_fixed_weights(regression: Regression, fit: LassoFit) -> bool:
     """Whether the penalties follow only the columns' scales and lags, unlike adaptive ones."""
     if fit.weights is None:
         return True
-    deviations = np.sqrt(regression.gram.diagonal())[:, None]
+    deviations = regression.feature_scales[:, None]
     used = (fit.weights > 0) & np.isfinite(fit.weights) & (deviations > 0)
 
     def centred_logs(values: FloatArray) -> FloatArray:
@@ -64,9 +64,9 @@ def _has_fixed_weights(regression: Regression, fit: LassoFit) -> bool:
 
 
 def _candidates(regression: Regression, coef: FloatArray) -> Iterator[Estimator]:
-    deviations = np.sqrt(regression.gram.diagonal())[:, None]
-    gradient = regression.cross - regression.gram @ coef
-    tolerance = EXACT * deviations * np.sqrt(regression.target_variances)
+    deviations = regression.feature_scales[:, None]
+    gradient = regression.residual_cross(coef)
+    tolerance = EXACT * deviations * regression.target_scales
     # A penalty applies to the coefficients as they stand, or to those of standardised columns.
     choices = (deviations, np.ones_like(deviations))
     for scales in choices:

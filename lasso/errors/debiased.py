@@ -60,7 +60,7 @@ class Debiased:
         progress: Progress | None,
     ) -> "Debiased":
         """Build the estimate with ``sparsity`` in mind; it serves for any other as well."""
-        n_obs, scales = regression.n_obs, np.sqrt(regression.gram.diagonal())[:, None]
+        n_obs, scales = regression.n_obs, regression.feature_scales[:, None]
         if not scales.all():
             name = regression.feature_labels[int(np.argmin(scales))]
             raise NoBoundError(f"Column {name!r} is constant and has no coefficient; leave it out.")

@@ -44,7 +44,7 @@ def outlying_rows(regression: Regression, leverages: FloatArray, n_fitted: int) 
 
 def newton_step(moments: Moments, whitening: FloatArray, coef: FloatArray) -> FloatArray:
     """Return the move from ``coef`` to least squares, in the directions that the rows show."""
-    return whitening @ (whitening.T @ (moments.cross - moments.gram @ coef))
+    return whitening @ (whitening.T @ moments.residual_cross(coef))
 
 
 def _row_leverages(regression: Regression, rest: Moments) -> FloatArray:

@@ -53,7 +53,7 @@ class ResponseErrors:
 def checked_coef(regression: Regression, coef: Any, name: str = "coef") -> FloatArray:
     """Match the coefficients to the labels, and refuse any too large for floats to measure."""
     table = regression.as_coef(coef, name)
-    deviations = np.sqrt(regression.gram.diagonal())
+    deviations = regression.feature_scales
     if np.any(np.abs(table).max(axis=1) > LARGEST_PREDICTION / np.where(deviations, deviations, 1)):
         raise InputError(
             f"{name} has an entry of {np.abs(table).max():.0e}; give it in the units of X and Y."

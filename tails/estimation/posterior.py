@@ -81,9 +81,8 @@ class ShapeComparison:
         gaps, n_points = self.spacings.gaps, self.spacings.n_points
         ranks, depths = (each[: len(gaps) + 1] for each in spaced_ranks(n_points))
         clusters = np.minimum(inflation, ranks[1:])  # No larger than all that lie beyond.
-        sampling = clusters / (ranks[1:] - ranks[:-1]) + tuning.CENTRE_ERROR / (
-            n_points * depths[1:] ** 2
-        )
+        centring = tuning.CENTRE_ERROR / (n_points * depths[1:] ** 2)
+        sampling = clusters / (ranks[1:] - ranks[:-1]) + centring
         weights = 1 / (sampling + tuning.MISFIT + discount / n_points * ranks[1:])
         reciprocals, logs = (each[: len(gaps)] for each in expected_gaps(shapes, n_points))
         total = float(weights.sum())

@@ -1,11 +1,10 @@
 """Set each tuned constant to a few values, and simulate a design that it was chosen for."""
 
-from unittest import mock
-
 import numpy as np
 
 from mixing.series import seeded_map
 from tests.benchmarks.harness import Study
+from tests.benchmarks.refit._scan import changed
 
 
 def sweep(tuning, sweeps, n_runs, seed):
@@ -19,7 +18,7 @@ def sweep(tuning, sweeps, n_runs, seed):
     for name, (values, once, case) in sweeps.items():
         for value in values:
             used = "yes" * (value == getattr(tuning, name))
-            with mock.patch.object(tuning, name, value):
+            with changed(tuning, name, value):
                 runs = np.ma.masked_invalid(seeded_map(once, [case] * n_runs, rng=seed))
             errors = runs.std(axis=0) / np.sqrt(n_runs)
             result = ", ".join(map("{:.3f} ± {:.3f}".format, runs.mean(axis=0), errors))

@@ -5,7 +5,6 @@ boldest at which no bound is given and wrong in more than 5% of the runs.
 """
 
 import functools
-from unittest import mock
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from mixing.series import seeded_map
 from tests.benchmarks.calibration import _errors_designs as designs
 from tests.benchmarks.calibration.errors import FAILURE_PROB, one_run
 from tests.benchmarks.harness import Study
+from tests.benchmarks.refit._scan import changed
 
 RUNS, QUICK_RUNS = 200, 2
 
@@ -43,7 +43,7 @@ def trials():
 
 
 def run_at(name, value, design, rng):
-    with mock.patch.object(tuning, name, value):
+    with changed(tuning, name, value):
         return one_run(design, rng)
 
 

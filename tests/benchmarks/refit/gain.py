@@ -1,7 +1,5 @@
 """The large-sample interval for a gain at other values of each constant, on the same paths."""
 
-from unittest import mock
-
 import numpy as np
 from scipy.signal import lfilter
 
@@ -15,6 +13,7 @@ from tests.benchmarks.calibration._forecast_designs import (
     volatile,
 )
 from tests.benchmarks.harness import Study
+from tests.benchmarks.refit._scan import changed
 
 
 def overshooting(n_obs, rng, slope=0.99, horizon=12):
@@ -88,7 +87,7 @@ def run(*, seed, quick, n_jobs):
             truths, intervals = zip(*(draw(rng) for _ in range(20 if quick else 4000)), strict=True)
             for value in values:
                 used = "yes" * (value == getattr(tuning, name))
-                with mock.patch.object(tuning, name, value):
+                with changed(tuning, name, value):
                     lower, upper = np.transpose([interval() for interval in intervals])
                 coverage, width = np.mean((lower <= truths) & (truths <= upper)), upper - lower
                 rows.append(

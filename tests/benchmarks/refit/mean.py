@@ -1,13 +1,12 @@
 """The interval for a mean at other values of each constant, on processes that it was chosen for."""
 
-from unittest import mock
-
 import numpy as np
 
 from concentration.means import tuning
 from tests.benchmarks.calibration import _mean_processes as series
 from tests.benchmarks.calibration.mean import measure
 from tests.benchmarks.harness import Study
+from tests.benchmarks.refit._scan import changed
 
 VALUES = {
     "MIN_EFFECTIVE": (2, 5, 10),
@@ -28,12 +27,13 @@ CASES = {
 RANDOM_WALK = series.arma([1.0]), 400
 
 
-def interval_study(seed, quick):
+def run(*, seed, quick, n_jobs):
+    """Other processes would not see a changed constant, so this runs in one."""
     rows, size = [], {"n_batches": 1, "n_paths": 20} if quick else {"n_batches": 8}
     for name, values in VALUES.items():
         for value in values:
             row = [name, value, "yes" * (value == getattr(tuning, name))]
-            with mock.patch.object(tuning, name, value):
+            with changed(tuning, name, value):
                 for case in CASES.values():
                     runs, covered, _, width = measure(
                         *case, rng=np.random.default_rng(seed), **size
@@ -42,9 +42,4 @@ def interval_study(seed, quick):
                 runs, _, finite, _ = measure(*RANDOM_WALK, rng=np.random.default_rng(seed), **size)
             rows.append([*row, f"{1 - finite / runs:.3f}"])
     header = ["constant", "value", "used", *CASES, "random walks refused"]
-    return Study("Coverage and width over the truth", header, rows)
-
-
-def run(*, seed, quick, n_jobs):
-    """Other processes would not see a changed constant, so this runs in one."""
-    return [interval_study(seed, quick)]
+    return [Study("Coverage and width over the truth", header, rows)]
